@@ -1,0 +1,1 @@
+"""Times sheaf beside its peers. `groups` says what is measured, and `runner` how."""

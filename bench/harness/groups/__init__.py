@@ -1,0 +1,15 @@
+"""The cases, in groups that can be asked for by name."""
+
+from collections.abc import Callable
+
+from ..cases import Case
+from ..catalog import Catalog
+from . import cliffs, formats, main, scaling
+
+GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
+    "main": main.cases,
+    "scaling": scaling.cases,
+    "cliffs": cliffs.cases,
+    "formats": formats.cases,
+    "huge": cliffs.huge_cases,
+}
