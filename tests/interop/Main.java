@@ -1,0 +1,26 @@
+package interop;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code Main DATA SCRATCH SHEAF [SUITE...]}: all checks share this one JVM. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) throws Exception {
+    var testbed = new Testbed(Path.of(args[0]), Path.of(args[1]), args[2]);
+    List<String> named = List.of(args).subList(3, args.length);
+    for (String suite : named.isEmpty() ? List.of("checker", "mapfiles", "codecs") : named) {
+      switch (suite) {
+        case "checker" -> CheckerSuite.run(testbed);
+        case "mapfiles" -> MapFileSuite.run(testbed);
+        case "codecs" -> CodecSuite.run(testbed);
+        default -> {
+          System.err.println("no suite is called " + suite);
+          System.exit(2);
+        }
+      }
+    }
+    System.exit(testbed.summarize() ? 0 : 1);
+  }
+}
