@@ -1,0 +1,22 @@
+# Compiler settings for one of sheaf's own targets. They do not reach a user's program.
+function(sheaf_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
+endfunction()
+
+# The library sheaf::NAME. Only include/ is public, so a layer cannot reach into another.
+function(sheaf_add_library name)
+  add_library(sheaf_${name} STATIC ${ARGN})
+  add_library(sheaf::${name} ALIAS sheaf_${name})
+  sheaf_configure(sheaf_${name})
+  set_target_properties(sheaf_${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(sheaf_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+function(sheaf_add_program name)
+  add_executable(${name} ${ARGN})
+  sheaf_configure(${name})
+endfunction()

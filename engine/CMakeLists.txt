@@ -1,0 +1,48 @@
+sheaf_add_library(engine
+  core/bytes.cpp
+  core/counters.cpp
+  core/encoding.cpp
+  core/error.cpp
+  core/exact_sum.cpp
+  core/fields.cpp
+  core/flags.cpp
+  core/record.cpp
+  core/scan.cpp
+  core/type.cpp
+  io/file_system.cpp
+  io/input.cpp
+  io/input_opener.cpp
+  io/native_file_system.cpp
+  io/tolerance.cpp
+  run/batch_stream.cpp
+  run/budget.cpp
+  run/destination.cpp
+  run/map_phase.cpp
+  run/output_directory.cpp
+  run/part_writer.cpp
+  run/planned_job.cpp
+  run/reduce_phase.cpp
+  run/run.cpp
+  run/sorted_pairs.cpp
+  run/workers.cpp
+  shuffle/compaction.cpp
+  shuffle/merger.cpp
+  shuffle/packed_key.cpp
+  shuffle/ranges.cpp
+  shuffle/run.cpp
+  shuffle/run_builder.cpp
+  shuffle/sorter.cpp
+  shuffle/store.cpp
+  split/listing.cpp
+  split/name_filter.cpp
+  split/paths.cpp
+  split/pieces.cpp
+  split/plan_check.cpp
+  split/strategies.cpp
+  split/walk.cpp)
+
+# Highway and xxHash are used through their headers alone.
+find_path(SHEAF_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
+find_path(SHEAF_XXHASH_INCLUDE xxhash.h REQUIRED)
+target_include_directories(sheaf_engine SYSTEM PRIVATE ${SHEAF_HIGHWAY_INCLUDE} ${SHEAF_XXHASH_INCLUDE})
+target_link_libraries(sheaf_engine PRIVATE TBB::tbb Boost::filesystem fmt::fmt Threads::Threads)

@@ -1,0 +1,61 @@
+#include "sheaf/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <system_error>
+#include <vector>
+
+namespace sheaf {
+namespace {
+
+/// Edits that turn one name into the other. Letter case is free.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      const std::size_t replaced = diagonal + (lower(letter) == lower(to[i]) ? 0 : 1);
+      diagonal = row[i + 1];
+      row[i + 1] = std::min({replaced, row[i] + 1, row[i + 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+SystemError::SystemError(std::string_view action, std::string_view path, int code)
+    : Error(fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(code))),
+      code_(code) {}
+
+DataError::DataError(std::string_view path, std::uint64_t offset, std::string_view cause)
+    : Error(fmt::format("{}: byte {}: {}", path == "-" ? "standard input" : path, offset, cause)),
+      offset_(offset) {}
+
+std::string suggest(std::string_view typed, std::span<const std::string> choices) {
+  constexpr std::size_t most_listed = 40;
+  if (choices.empty()) return "";
+  const auto distance = [&](const std::string& choice) { return edit_distance(typed, choice); };
+  const auto nearest = std::ranges::min_element(choices, {}, distance);
+  std::string text = ".";
+  if (distance(*nearest) <= (typed.size() + 2) / 3) {
+    text += fmt::format(" Did you mean '{}'?", *nearest);
+  }
+  return fmt::format("{} The choices are: {}{}", text,
+                     fmt::join(choices.first(std::min(choices.size(), most_listed)), ", "),
+                     choices.size() > most_listed ? ", ..." : "");
+}
+
+std::string excerpt(std::string_view bytes) {
+  constexpr std::size_t longest = 80;
+  std::string escaped = fmt::format("{:?}", bytes.substr(0, longest));
+  escaped.front() = escaped.back() = '\'';
+  return bytes.size() > longest ? escaped + "..." : escaped;
+}
+
+}  // namespace sheaf

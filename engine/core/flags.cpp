@@ -1,0 +1,53 @@
+#include "sheaf/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+
+std::int64_t detail::parse_integer(std::string_view text, std::int64_t least,
+                                   std::uint64_t greatest) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc::invalid_argument || end != text.end()) {
+    throw UsageError(excerpt(text) + " is not a whole number");
+  }
+  if (error != std::errc() || value < least || std::cmp_greater(value, greatest)) {
+    throw UsageError(fmt::format("{} is not between {} and {}", text, least, greatest));
+  }
+  return value;
+}
+
+double detail::parse_real(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end())
+    throw UsageError(excerpt(text) + " is not a number");
+  return value;
+}
+
+std::uint64_t parse_size(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  std::string unit(end, text.end());
+  for (char& letter : unit)
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+
+  int power = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    const double bytes = std::ldexp(number, 10 * power++);
+    const bool named = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+    if (named && error == std::errc() && bytes >= 1 && bytes < 0x1p62) {
+      return static_cast<std::uint64_t>(bytes);
+    }
+  }
+  throw UsageError(excerpt(text) + " is not a size such as 4096, 64K, 256M or 1.5G");
+}
+
+}  // namespace sheaf

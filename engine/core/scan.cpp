@@ -1,0 +1,202 @@
+#include "sheaf/scan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "sheaf/detail/overread.hpp"
+
+// Highway compiles this file once for each instruction set. Its own dispatch is not used: that
+// needs libhwy, whose start-up calibrates a timer for longer than a small job runs.
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_DISABLED_TARGETS (HWY_AVX3 | HWY_AVX3_DL | HWY_SSE4)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/scan.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<std::uint8_t, 64>;
+using Vector = hn::Vec<Tag>;
+constexpr std::size_t lanes = hn::MaxLanes(Tag());
+constexpr std::size_t block = 64;
+using Block = std::array<char, block>;
+
+Vector splat(char byte) { return hn::Set(Tag(), static_cast<std::uint8_t>(byte)); }
+Vector load(const char* from) {
+  return hn::LoadU(Tag(), reinterpret_cast<const std::uint8_t*>(from));
+}
+
+/// Bit i says whether `test` holds for the byte at `from + i`.
+template <class Test>
+HWY_INLINE std::uint64_t block_bits(const char* from, const Test& test) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < block; i += lanes) {
+    std::uint64_t part = 0;
+    hn::StoreMaskBits(Tag(), test(from + i), reinterpret_cast<std::uint8_t*>(&part));
+    bits |= part << i;
+  }
+  return bits;
+}
+
+template <class Test>
+HWY_NOINLINE std::uint64_t copied_block_bits(const char* from, std::size_t size, Test test) {
+  Block copy{};
+  std::memcpy(copy.data(), from, std::min(size, block));
+  return block_bits(copy.data(), test);
+}
+
+/// The same where only `size` bytes, one or more, are known to exist.
+template <class Test>
+HWY_INLINE std::uint64_t partial_block_bits(const char* from, std::size_t size, const Test& test) {
+  const std::uint64_t wanted = ~std::uint64_t{0} >> (block - std::min(size, block));
+  if (detail::may_overread<block>(from)) [[likely]]
+    return block_bits(from, test) & wanted;
+  return copied_block_bits(from, size, test) & wanted;
+}
+
+struct IsEither {
+  char first;
+  char second;
+  HWY_INLINE auto operator()(const char* at) const {
+    return hn::Or(load(at) == splat(first), load(at) == splat(second));
+  }
+};
+
+struct IsWordByte {
+  HWY_INLINE auto operator()(const char* at) const {
+    const Vector bytes = load(at);
+    const Vector past_controls = hn::SaturatedSub(bytes - splat('\t'), splat('\r' - '\t'));
+    return hn::Not(hn::Or(past_controls == splat(0), bytes == splat(' ')));
+  }
+};
+
+struct MayStartNeedle {
+  char first;
+  char last;
+  std::size_t distance;
+  HWY_INLINE auto operator()(const char* at) const {
+    return hn::And(load(at) == splat(first), load(at + distance) == splat(last));
+  }
+};
+
+std::uint64_t word_bytes(const char* text, std::size_t size) {
+  return partial_block_bits(text, size, IsWordByte{});
+}
+
+HWY_INLINE std::uint64_t either_bits(std::string_view text, std::size_t at, IsEither test) {
+  return text.size() - at >= block ? block_bits(text.data() + at, test)
+                                   : partial_block_bits(text.data() + at, text.size() - at, test);
+}
+
+std::size_t find_all(std::string_view text, char first, char second, std::uint32_t* positions) {
+  std::uint32_t* next = positions;
+  for (std::size_t at = 0; at < text.size(); at += block) {
+    std::uint64_t bits = either_bits(text, at, {first, second});
+    std::uint32_t* out = next;
+    next += hwy::PopCount(bits);
+    do {  // Two are written whether found or not, which spares most blocks a mispredicted branch.
+      for (int i = 0; i < 2; ++i, bits &= bits - 1) {
+        *out++ =
+            static_cast<std::uint32_t>(at + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | 1ULL << 63U));
+      }
+    } while (bits != 0);
+  }
+  return static_cast<std::size_t>(next - positions);
+}
+
+std::size_t find_either(std::string_view text, char first, char second) {
+  for (std::size_t at = 0; at < text.size(); at += block) {
+    const std::uint64_t bits = either_bits(text, at, {first, second});
+    if (bits != 0) return at + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+  }
+  return std::string_view::npos;
+}
+
+std::size_t sum_of_lanes(Vector counts) {
+  std::array<std::uint8_t, lanes> each{};
+  hn::StoreU(counts, Tag(), each.data());
+  std::size_t total = 0;
+  for (const std::uint8_t count : each) total += count;
+  return total;
+}
+
+Scanner::Counts count(std::string_view text, char first, char second) {
+  constexpr std::size_t steps_before_overflow = 252;
+  Scanner::Counts counts;
+  while (text.size() >= lanes) {
+    const std::size_t steps = std::min(text.size() / lanes, steps_before_overflow);
+    Vector firsts = splat(0);
+    Vector seconds = splat(0);
+#pragma GCC unroll 4
+    for (std::size_t step = 0; step < steps; ++step) {
+      const Vector bytes = load(text.data() + step * lanes);
+      firsts = firsts - hn::VecFromMask(Tag(), bytes == splat(first));
+      seconds = seconds - hn::VecFromMask(Tag(), bytes == splat(second));
+    }
+    counts.first += sum_of_lanes(firsts);
+    counts.second += sum_of_lanes(seconds);
+    text.remove_prefix(steps * lanes);
+  }
+  counts.first += static_cast<std::size_t>(std::ranges::count(text, first));
+  counts.second += static_cast<std::size_t>(std::ranges::count(text, second));
+  return counts;
+}
+
+/// Looks for the needle's first and last bytes together. Where that is a poor filter the rest
+/// goes to memmem, whose time is linear whatever the text.
+std::size_t find(std::string_view text, std::string_view needle) {
+  if (needle.empty()) return 0;
+  const MayStartNeedle test{needle.front(), needle.back(), needle.size() - 1};
+  std::size_t at = 0;
+  std::size_t compared = 0;
+  for (; at + test.distance + block <= text.size() && compared <= 4 * at + 4096; at += block) {
+    for (auto bits = block_bits(text.data() + at, test); bits != 0; bits &= bits - 1) {
+      const std::size_t start = at + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+      if (std::memcmp(text.data() + start, needle.data(), needle.size()) == 0) return start;
+      compared += needle.size();
+    }
+  }
+  if (at == text.size()) return std::string_view::npos;
+  const void* found = ::memmem(text.data() + at, text.size() - at, needle.data(), needle.size());
+  return found == nullptr ? std::string_view::npos
+                          : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+constexpr Scanner named(const char* name) {
+  return {name, &word_bytes, &find_all, &find_either, &count, &find};
+}
+
+}  // namespace
+}  // namespace sheaf::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sheaf {
+
+std::span<const Scanner> scanners() {
+  static const std::vector<Scanner> supported = [] {
+    std::vector<Scanner> all;
+#if HWY_TARGETS & HWY_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+        __builtin_cpu_supports("fma")) {
+      all.push_back(N_AVX2::named("AVX2"));
+    }
+#endif
+#if HWY_TARGETS & HWY_SSSE3
+    if (__builtin_cpu_supports("ssse3")) all.push_back(N_SSSE3::named("SSSE3"));
+#endif
+    all.push_back(HWY_STATIC_DISPATCH(named)("baseline"));
+    return all;
+  }();
+  return supported;
+}
+
+}  // namespace sheaf
+#endif

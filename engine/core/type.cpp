@@ -1,0 +1,228 @@
+// The encoding of sheaf/encoding.hpp, driven by a Type in place of a C++ type.
+
+#include "sheaf/type.hpp"
+
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "sheaf/encoding.hpp"
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+namespace {
+
+using Form = Field::Form;
+
+enum class AnyTag : std::uint8_t { null, no, yes, number, text, bytes };
+
+/// A number is its nearest double, then the distance of an integer from that, so that integers
+/// and reals sort together and 1 equals 1.0.
+void put_any(const Field& field, Buffer& out) {
+  const auto put_tag = [&](AnyTag tag) { out.push_back(static_cast<char>(tag)); };
+  if (field.is_null()) {
+    put_tag(AnyTag::null);
+  } else if (field.form == Form::boolean) {
+    put_tag(field.integer != 0 ? AnyTag::yes : AnyTag::no);
+  } else if (field.is_number()) {
+    const auto nearest = static_cast<double>(field.number());
+    put_tag(AnyTag::number);
+    Encoding<double>::put(out, nearest);
+    Encoding<std::int16_t>::put(
+        out, static_cast<std::int16_t>(field.is_real() ? 0 : field.number() - nearest));
+  } else {
+    put_tag(field.form == Form::text ? AnyTag::text : AnyTag::bytes);
+    put_string(out, field.bytes);
+  }
+}
+
+Field take_any_number(Decoder& in) {
+  const double nearest = Encoding<double>::take(in);
+  const long double exact = static_cast<long double>(nearest) + Encoding<std::int16_t>::take(in);
+  const bool is_whole = std::trunc(nearest) == nearest && exact >= -0x1p63L && exact < 0x1p63L &&
+                        !(nearest == 0 && std::signbit(nearest));
+  return is_whole ? Field::of_integer(static_cast<std::int64_t>(exact)) : Field::of_real(nearest);
+}
+
+Field take_any(Decoder& in, std::string& storage) {
+  const auto tag = static_cast<AnyTag>(in.take<std::uint8_t>());
+  switch (tag) {
+    case AnyTag::null: return {};
+    case AnyTag::no:
+    case AnyTag::yes: return Field::of_integer(tag == AnyTag::yes ? 1 : 0, Form::boolean);
+    case AnyTag::number: return take_any_number(in);
+    case AnyTag::text:
+    case AnyTag::bytes:
+      storage = in.take_string();
+      return Field::of_bytes(storage, tag == AnyTag::text ? Form::text : Form::bytes);
+  }
+  throw Malformed("a value has an unknown tag");
+}
+
+Form string_form(Kind kind) { return is_text(kind) ? Form::text : Form::bytes; }
+
+Field take_fixed(Kind kind, Decoder& in) {
+  switch (kind) {
+    case Kind::boolean: return Field::of_integer(Encoding<bool>::take(in) ? 1 : 0, Form::boolean);
+    case Kind::int8: return Field::of_integer(Encoding<std::int8_t>::take(in));
+    case Kind::int16: return Field::of_integer(Encoding<std::int16_t>::take(in));
+    case Kind::int32:
+    case Kind::vint: return Field::of_integer(Encoding<std::int32_t>::take(in));
+    case Kind::int64:
+    case Kind::vlong: return Field::of_integer(Encoding<std::int64_t>::take(in));
+    case Kind::uint64: {
+      const auto value = in.take<std::uint64_t>();
+      if (!std::in_range<std::int64_t>(value)) {
+        throw Error(std::to_string(value) + " is too large for a Java long");
+      }
+      return Field::of_integer(static_cast<std::int64_t>(value));
+    }
+    case Kind::float32: return Field::of_real(Encoding<float>::take(in), Form::float32);
+    case Kind::float64: return Field::of_real(Encoding<double>::take(in));
+    default: return {};
+  }
+}
+
+void describe_nested(const Type& type, Decoder& in, Visitor& visitor);
+
+void describe_tuple(const Type& type, Decoder& in, Visitor& visitor) {
+  const bool named = !type.names.empty();
+  visitor.begin(named ? Visitor::Group::record : Visitor::Group::list);
+  for (std::size_t i = 0; i < type.parts.size(); ++i) {
+    if (named) visitor.name(type.names[i]);
+    describe_nested(type.parts[i], in, visitor);
+  }
+  visitor.end();
+}
+
+void describe_nested(const Type& type, Decoder& in, Visitor& visitor) {
+  std::string storage;
+  switch (type.kind) {
+    case Kind::tuple: describe_tuple(type, in, visitor); break;
+    case Kind::list:
+      visitor.begin(Visitor::Group::list);
+      while (Encoding<bool>::take(in)) describe_nested(type.parts.front(), in, visitor);
+      visitor.end();
+      break;
+    case Kind::optional:
+      describe_nested(Encoding<bool>::take(in) ? type.parts.front() : Type{}, in, visitor);
+      break;
+    case Kind::descending:
+      in.invert();
+      describe_nested(type.parts.front(), in, visitor);
+      in.invert();
+      break;
+    case Kind::record: type.layout->describe(in.take_string(), visitor); break;
+    case Kind::uint64: visitor.literal(std::to_string(in.take<std::uint64_t>())); break;
+    default: visitor.field(take_field(type.kind, in, storage));
+  }
+}
+
+struct Ignore final : Visitor {
+  void field(const Field& /*field*/) override {}
+  void begin(Group /*group*/) override {}
+  void name(std::string_view /*name*/) override {}
+  void end() override {}
+};
+
+/// WritableComparator.hashBytes, four bytes a step so that the multiplications overlap.
+std::uint32_t hash_bytes(std::string_view bytes) {
+  const auto at = [&](std::size_t i) {
+    return static_cast<std::uint32_t>(static_cast<std::int8_t>(bytes[i]));
+  };
+  std::uint32_t hash = 1;
+  std::size_t i = 0;
+  for (; i + 4 <= bytes.size(); i += 4) {
+    hash =
+        hash * (31U * 31 * 31 * 31) + ((at(i) * 31 + at(i + 1)) * 31 + at(i + 2)) * 31 + at(i + 3);
+  }
+  for (; i < bytes.size(); ++i) hash = hash * 31 + at(i);
+  return hash;
+}
+
+}  // namespace
+
+void describe(const Type& type, std::string_view encoded, Visitor& visitor) {
+  if (type.kind == Kind::record) {
+    type.layout->describe(encoded, visitor);
+  } else if (is_string(type.kind)) {
+    visitor.field(decode_field(type.kind, encoded));
+  } else {
+    Decoder in(encoded);
+    describe_nested(type, in, visitor);
+  }
+}
+
+void encode_field(Kind kind, const Field& field, bool nested, Buffer& out) {
+  const auto put = [&]<class T>(T value) { Encoding<T>::put(out, value); };
+  switch (kind) {
+    case Kind::null: break;
+    case Kind::boolean: put(field.integer != 0); break;
+    case Kind::int8: put(static_cast<std::int8_t>(field.integer)); break;
+    case Kind::int16: put(static_cast<std::int16_t>(field.integer)); break;
+    case Kind::int32:
+    case Kind::vint: put(static_cast<std::int32_t>(field.integer)); break;
+    case Kind::int64:
+    case Kind::vlong: put(field.integer); break;
+    case Kind::uint64: put(static_cast<std::uint64_t>(field.integer)); break;
+    case Kind::float32: put(static_cast<float>(field.real)); break;
+    case Kind::float64: put(field.real); break;
+    case Kind::any: put_any(field, out); break;
+    default:
+      if (nested) {
+        put_string(out, field.bytes);
+      } else {
+        out.append(field.bytes);
+      }
+  }
+}
+
+Field decode_field(Kind kind, std::string_view encoded) {
+  if (is_string(kind)) return Field::of_bytes(encoded, string_form(kind));
+  Decoder in(encoded);
+  return take_fixed(kind, in);
+}
+
+Field take_field(Kind kind, Decoder& in, std::string& storage) {
+  if (kind == Kind::any) return take_any(in, storage);
+  if (!is_string(kind)) return take_fixed(kind, in);
+  storage = in.take_string();
+  return Field::of_bytes(storage, string_form(kind));
+}
+
+std::size_t tuple_prefix_size(const Type& tuple, std::size_t count, std::string_view encoded) {
+  Decoder in(encoded);
+  Ignore ignore;
+  for (std::size_t i = 0; i < count; ++i) describe_nested(tuple.parts[i], in, ignore);
+  return encoded.size() - in.rest().size();
+}
+
+std::int32_t hadoop_hash(Kind kind, std::string_view encoded) {
+  switch (kind) {
+    case Kind::null: return 0;
+    case Kind::boolean: return decode<bool>(encoded) ? 0 : 1;
+    case Kind::int8:
+    case Kind::int16:
+    case Kind::int32:
+    case Kind::vint:
+    case Kind::int64:
+    case Kind::vlong: return static_cast<std::int32_t>(decode_field(kind, encoded).integer);
+    case Kind::uint64: return static_cast<std::int32_t>(decode<std::uint64_t>(encoded));
+    case Kind::float32: return std::bit_cast<std::int32_t>(decode<float>(encoded));
+    case Kind::float64:
+      return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(decode<double>(encoded)));
+    case Kind::md5: return static_cast<std::int32_t>(Decoder(encoded).take<std::uint32_t>());
+    default: return static_cast<std::int32_t>(hash_bytes(encoded));
+  }
+}
+
+std::string_view name_of(Kind kind) {
+  static constexpr std::array names{"null",     "boolean",    "byte",  "short", "int",    "long",
+                                    "ulong",    "vint",       "vlong", "float", "double", "text",
+                                    "utf",      "bytes",      "md5",   "any",   "tuple",  "list",
+                                    "optional", "descending", "record"};
+  static_assert(names.size() == static_cast<std::size_t>(Kind::record) + 1);
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace sheaf

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace sheaf {
+
+/// Totals by name: the engine's, under Hadoop's names, and a job's own.
+class Counters {
+ public:
+  void add(std::string_view name, std::int64_t amount);
+  void add(const Counters& other);
+  /// 0 for a name that was never counted.
+  std::int64_t operator[](std::string_view name) const;
+
+  auto begin() const { return totals_.begin(); }
+  auto end() const { return totals_.end(); }
+
+ private:
+  std::map<std::string, std::int64_t, std::less<>> totals_;
+};
+
+namespace counter {
+inline constexpr std::string_view maps = "TOTAL_LAUNCHED_MAPS";
+inline constexpr std::string_view reduces = "TOTAL_LAUNCHED_REDUCES";
+inline constexpr std::string_view bytes_read = "BYTES_READ";
+inline constexpr std::string_view map_input = "MAP_INPUT_RECORDS";
+inline constexpr std::string_view map_output = "MAP_OUTPUT_RECORDS";
+inline constexpr std::string_view shuffled_bytes = "MAP_OUTPUT_MATERIALIZED_BYTES";
+inline constexpr std::string_view combine_input = "COMBINE_INPUT_RECORDS";
+inline constexpr std::string_view combine_output = "COMBINE_OUTPUT_RECORDS";
+inline constexpr std::string_view spilled = "SPILLED_RECORDS";
+inline constexpr std::string_view spilled_bytes = "SPILLED_BYTES";
+inline constexpr std::string_view reduce_groups = "REDUCE_INPUT_GROUPS";
+inline constexpr std::string_view reduce_input = "REDUCE_INPUT_RECORDS";
+inline constexpr std::string_view reduce_output = "REDUCE_OUTPUT_RECORDS";
+inline constexpr std::string_view written = "RECORDS_WRITTEN";
+inline constexpr std::string_view bytes_written = "BYTES_WRITTEN";
+inline constexpr std::string_view skipped_places = "SKIPPED_PLACES";
+inline constexpr std::string_view skipped_bytes = "SKIPPED_BYTES";
+}  // namespace counter
+
+}  // namespace sheaf

@@ -1,0 +1,224 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "sheaf/detail/collector.hpp"
+#include "sheaf/detail/packed_key.hpp"
+#include "sheaf/fold.hpp"
+
+namespace sheaf::detail {
+
+/// A quick estimate of the memory that `value` owns beyond its own size.
+template <class T>
+std::size_t heap_bytes(const T& value) {
+  std::size_t total = 0;
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return 0;
+  } else if constexpr (requires { value.heap_bytes(); }) {
+    total = value.heap_bytes();
+  } else if constexpr (requires { value.capacity(); }) {
+    const std::size_t each = value.empty() ? 0 : heap_bytes(value.back());
+    total = value.capacity() * sizeof(typename T::value_type) + value.size() * each;
+  } else if constexpr (HasFields<T>) {
+    for_each_field(value, [&](const auto& member) { total += heap_bytes(member); });
+  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+    std::apply([&](const auto&... parts) { total = (heap_bytes(parts) + ...); }, value);
+  } else if constexpr (requires { value.has_value(); }) {
+    total = value ? heap_bytes(*value) : 0;
+  } else if constexpr (requires { heap_bytes(value.value); }) {
+    total = heap_bytes(value.value);
+  }
+  return total;
+}
+
+/// Folds one worker's emits by key, across its tasks, in an open-addressing table. When it is full
+/// it hands its totals to the shuffle, and when keys hardly repeat it steps aside for a while.
+template <class Fold, class Value>
+class FoldTable {
+ public:
+  FoldTable(Collector& shuffle, std::size_t memory) : shuffle_(shuffle), memory_(memory) {
+    allocate(first_capacity);
+  }
+  FoldTable(const FoldTable&) = delete;
+  FoldTable& operator=(const FoldTable&) = delete;
+  ~FoldTable() {
+    if constexpr (!std::is_trivially_destructible_v<State>) {
+      for (Slot& slot : slots_) {
+        if (!slot.key.empty()) std::destroy_at(&slot.state);
+      }
+    }
+  }
+
+  void add(std::string_view key, const Value& value) {
+    PackedKey packed;  // NOLINT(*-member-init): set on both paths below
+    std::uint64_t hash = 0;
+    if (packed.try_pack(key)) [[likely]] {
+      hash = packed.inline_hash();
+    } else {
+      if (waiting_keys_.size() > max_waiting_key_bytes) drain();
+      packed = PackedKey::pack(key, waiting_keys_);
+      hash = packed.hash();
+    }
+    if constexpr (can_wait) {
+      // The slot is probed a batch later, by when it has reached the cache.
+      __builtin_prefetch(slots_.data() + (hash >> shift_));
+      *next_waiting_++ = {packed, hash, value};
+      if (next_waiting_ == waiting_.data() + waiting_.size()) [[unlikely]]
+        drain();
+    } else {
+      const Waiting now{packed, hash, value};
+      fold_all({&now, 1});
+    }
+  }
+
+  /// Hands every total to the shuffle.
+  void flush() {
+    drain();
+    empty_slots();
+  }
+
+  std::uint64_t emitted() const { return emitted_; }
+
+ private:
+  using State = typename Fold::State;
+
+  // A value that may point at the mapper's memory must be folded before emit returns.
+  static constexpr bool can_wait = std::is_arithmetic_v<Value> || std::is_empty_v<Value>;
+  static constexpr std::size_t batch_size = 128;
+  static constexpr std::size_t first_capacity = 2 * batch_size;
+  static constexpr std::size_t max_waiting_key_bytes = 16 * kib;
+  static constexpr std::size_t free_growth_bytes = 16 * mib;
+
+  struct Slot {
+    PackedKey key;
+    State state;  // Constructed only while the key is set.
+  };
+  struct Waiting {
+    PackedKey key;
+    std::uint64_t hash;
+    std::conditional_t<can_wait, Value, const Value&> value;
+  };
+
+  [[gnu::noinline]] void drain() {
+    if constexpr (can_wait)
+      fold_all({waiting_.data(), std::exchange(next_waiting_, waiting_.data())});
+    waiting_keys_.clear();
+  }
+
+  void fold_all(std::span<const Waiting> batch) {
+    if (size_ + batch.size() > max_size_ || owned_bytes() > memory_) make_room();
+    emitted_ += batch.size();
+    if (emitted_ < resume_at_) {
+      for (const Waiting& item : batch) hand_over(item.key, Fold::start(item.value));
+      return;
+    }
+    folded_ += batch.size();
+    Slot* const slots = slots_.data();
+    const std::size_t mask = slots_.size() - 1;
+    const unsigned shift = shift_;
+    for (const Waiting& item : batch) {
+      for (std::size_t index = item.hash >> shift;; index = (index + 1) & mask) {
+        Slot& slot = slots[index];
+        if (slot.key.same_bits(item.key) || slot.key.same_long_key(item.key)) [[likely]] {
+          state_bytes_ -= heap_bytes(slot.state);
+          Fold::add(slot.state, item.value);
+          state_bytes_ += heap_bytes(slot.state);
+          break;
+        }
+        if (slot.key.empty()) {
+          insert(slot, item);
+          break;
+        }
+      }
+    }
+  }
+
+  void insert(Slot& slot, const Waiting& item) {
+    const PackedKey key = item.key.is_long() ? item.key.copied_to(long_keys_) : item.key;
+    std::construct_at(&slot.state, Fold::start(item.value));
+    slot.key = key;
+    state_bytes_ += heap_bytes(slot.state);
+    ++size_;
+  }
+
+  std::size_t owned_bytes() const { return storage_.size() + long_keys_.size() + state_bytes_; }
+
+  [[gnu::noinline]] void make_room() {
+    const std::size_t factor = storage_.size() < free_growth_bytes / 2 ? 4 : 2;
+    const bool fits = owned_bytes() + factor * storage_.size() <= memory_;
+    const bool keys_repeat = folded_ >= size_ + size_ / 10;
+    if (fits && (keys_repeat || storage_.size() < free_growth_bytes)) {
+      grow(factor * slots_.size());
+      return;
+    }
+    if (!keys_repeat) resume_at_ = emitted_ + 32 * folded_;
+    empty_slots();
+    if (!keys_repeat) allocate(first_capacity);
+  }
+
+  /// Returns the memory of the old slots.
+  Buffer allocate(std::size_t capacity) {
+    Buffer storage = Buffer::zeroed(capacity * sizeof(Slot));
+    slots_ = {reinterpret_cast<Slot*>(storage.data()), capacity};
+    shift_ = static_cast<unsigned>(std::countl_zero(capacity)) + 1;
+    max_size_ = capacity / 2 + capacity / 16;
+    return std::exchange(storage_, std::move(storage));
+  }
+
+  void grow(std::size_t capacity) {
+    const std::span<Slot> old_slots = slots_;
+    const Buffer old_storage = allocate(capacity);
+    for (Slot& old : old_slots) {
+      if (old.key.empty()) continue;
+      std::size_t index = old.key.hash() >> shift_;
+      while (!slots_[index].key.empty()) index = (index + 1) & (capacity - 1);
+      slots_[index].key = old.key;
+      std::construct_at(&slots_[index].state, std::move(old.state));
+      std::destroy_at(&old.state);
+    }
+  }
+
+  void empty_slots() {
+    for (Slot& slot : slots_) {
+      if (slot.key.empty()) continue;
+      hand_over(slot.key, slot.state);
+      slot.key = {};
+      std::destroy_at(&slot.state);
+    }
+    long_keys_.clear();
+    size_ = folded_ = state_bytes_ = 0;
+  }
+
+  void hand_over(const PackedKey& key, const State& state) {
+    shuffle_.add(key.view(), encode<State>(state, scratch_));
+  }
+
+  Collector& shuffle_;
+  std::size_t memory_;
+
+  Buffer storage_;
+  std::span<Slot> slots_;
+  unsigned shift_ = 0;  // A slot is chosen by the top bits of the hash, so growth keeps the order.
+  std::size_t size_ = 0;
+  std::size_t max_size_ = 0;
+  Arena long_keys_;
+  std::size_t state_bytes_ = 0;
+
+  std::uint64_t emitted_ = 0;
+  std::uint64_t folded_ = 0;     // Emits that went into the slots since they were last emptied.
+  std::uint64_t resume_at_ = 0;  // Emits before this one go straight to the shuffle.
+
+  struct Nothing {};
+  using Queued = std::conditional_t<can_wait, Waiting, Nothing>;
+  std::array<Queued, batch_size> waiting_{};
+  Queued* next_waiting_ = waiting_.data();
+  Arena waiting_keys_;
+  Buffer scratch_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,219 @@
+#pragma once
+
+// The only code that is compiled for each job: its map loop and its reduce loop.
+
+#include <memory>
+#include <type_traits>
+
+#include "sheaf/detail/hooks.hpp"
+#include "sheaf/detail/program.hpp"
+#include "sheaf/emit.hpp"
+#include "sheaf/record.hpp"
+#include "sheaf/values.hpp"
+
+namespace sheaf::detail {
+
+/// The Emit that `Function` takes after `Leading` other parameters, or else that of T::finish.
+template <class T, class Function, std::size_t Leading>
+auto* find_emit() {
+  if constexpr (std::tuple_size_v<Parameters<Function>> > Leading) {
+    return static_cast<Parameter<Function, Leading>*>(nullptr);
+  } else if constexpr (requires { typename Parameter<decltype(&T::finish), 0>; }) {
+    return static_cast<Parameter<decltype(&T::finish), 0>*>(nullptr);
+  } else {
+    static_assert(requires { &T::finish_file; }, "no member takes a sheaf::Emit<Key, Value>&");
+    return static_cast<Parameter<decltype(&T::finish_file), 0>*>(nullptr);
+  }
+}
+
+template <class Mapper>
+struct MapTypes {
+  static_assert(requires { &Mapper::map; }, "a job needs one public function named `map`");
+  using Function = decltype(&Mapper::map);
+  using Input = Parameter<Function, 0>;
+  using Emitter = std::remove_pointer_t<decltype(find_emit<Mapper, Function, 1>())>;
+  using Key = typename Emitter::Key;
+  static constexpr bool folds = !std::is_void_v<typename Emitter::Folding>;
+};
+
+template <class Reducer>
+struct ReduceTypes {
+  static_assert(requires { &Reducer::reduce; }, "a reducer needs one public function `reduce`");
+  using Function = decltype(&Reducer::reduce);
+  using Input = Parameter<Function, 1>;
+  using Emitter = std::remove_pointer_t<decltype(find_emit<Reducer, Function, 2>())>;
+  static_assert(std::is_void_v<typename Emitter::Folding>, "a reducer's Emit takes no fold");
+};
+
+template <class Mapper, class Settings>
+class TypedMapWorker final : public MapWorker {
+  using Types = MapTypes<Mapper>;
+  using Emitter = typename Types::Emitter;
+
+ public:
+  TypedMapWorker(const Settings& settings, Collector& shuffle, std::size_t table_bytes)
+      : settings_(settings), sink_(shuffle, table_bytes) {}
+
+  void map(TaskState& state, BatchSource& batches) override {
+    Emitter emit(sink_, Task(state));
+    auto mapper = construct<Mapper>(emit.task(), settings_);
+    InputAs<typename Types::Input> input;
+    call_start(mapper, emit);
+    while (const FileBatch* batch = batches.next()) {
+      if (!batch->starts_file.empty()) {
+        if (!state.file.empty()) call_finish_file(mapper, emit);
+        state.file = batch->starts_file;
+        call_start_file(mapper, emit);
+      }
+      for (const Batch::Item& item : batch->records) {
+        state.record = &item;
+        if constexpr (std::tuple_size_v<Parameters<typename Types::Function>> == 1) {
+          mapper.map(input.get(*batch, item));
+        } else {
+          mapper.map(input.get(*batch, item), emit);
+        }
+      }
+      state.record = nullptr;
+    }
+    if (!state.file.empty()) call_finish_file(mapper, emit);
+    call_finish(mapper, emit);
+  }
+
+  std::uint64_t flush() override {
+    if constexpr (Types::folds) {
+      sink_.flush();
+      return sink_.emitted();
+    }
+    return 0;
+  }
+
+ private:
+  const Settings& settings_;
+  typename Emitter::Sink sink_;
+};
+
+/// What a reducer is given for each group: Values, or the one result of the mapper's fold.
+template <class Emitter>
+struct GroupValue {
+  using Fold = FoldFor<typename Emitter::Folding, typename Emitter::Value>;
+  using State = typename Fold::State;
+  using Finished = decltype(Fold::finish(std::declval<const State&>()));
+  using Value = typename decltype([] {
+    if constexpr (requires { typename Fold::Result; }) {
+      return std::type_identity<typename Fold::Result>{};
+    } else {
+      return std::type_identity<Finished>{};
+    }
+  }())::type;
+
+  static Finished of(Groups& groups) {
+    State total(decode<State>(groups.pair().value));
+    for (groups.advance(); groups.has_value(); groups.advance()) {
+      Fold::merge(total, State(decode<State>(groups.pair().value)));
+    }
+    return Fold::finish(total);
+  }
+};
+
+template <class Emitter>
+  requires std::is_void_v<typename Emitter::Folding>
+struct GroupValue<Emitter> {
+  using Value = typename Emitter::Value;
+  static Values<Value> of(Groups& groups) { return Values<Value>(groups); }
+};
+
+template <class Mapper, class Reducer>
+class TypedProgram final : public Program {
+  using Types = MapTypes<Mapper>;
+  using Key = typename Types::Key;
+  using Group = GroupValue<typename Types::Emitter>;
+
+  static_assert(!(declares_stateless<Mapper> && has_hooks<Mapper>),
+                "a stateless mapper runs in pieces, so it cannot have start or finish hooks");
+  static_assert(!(declares_stateless<Mapper> && declares_whole_directory<Mapper>),
+                "a mapper is stateless or whole_directory, not both");
+
+ public:
+  using Settings = typename SettingsOf<Mapper>::type;
+
+  explicit TypedProgram(Settings settings) : settings_(std::move(settings)) {}
+
+  std::unique_ptr<Program> clone() const override {
+    return std::make_unique<TypedProgram>(settings_);
+  }
+
+  void declare(Flags& flags) override { call_declare(settings_, flags); }
+
+  PreparedJob prepare(Setup& setup) const override {
+    const auto settings = std::make_shared<Settings>(settings_);
+    call_prepare(*settings, setup);
+
+    PreparedJob job;
+    job.request = InputAs<typename Types::Input>::request();
+    job.stateless = declares_stateless<Mapper>;
+    job.whole_directory = declares_whole_directory<Mapper>;
+    job.map_worker = [settings](Collector& shuffle, std::size_t table_bytes) {
+      return std::make_unique<TypedMapWorker<Mapper, Settings>>(*settings, shuffle, table_bytes);
+    };
+    job.map_key = job.output_key = Encoding<Key>::type();
+    job.map_value = job.output_value = Encoding<typename Group::Value>::type();
+    job.folds = Types::folds;
+    if constexpr (requires { Mapper::group_by; }) {
+      static_assert(!Types::folds, "a fold works on whole keys, so it cannot go with group_by");
+      job.group_by = Mapper::group_by;
+    }
+    if constexpr (requires { &Mapper::partition; }) {
+      job.partitioner = [](std::string_view key, std::uint32_t parts) {
+        return static_cast<std::uint32_t>(Mapper::partition(decode<Key>(key), parts));
+      };
+    }
+    if constexpr (Types::folds) job.reduce = job.write_totals = &write_totals;
+    if constexpr (!std::is_void_v<Reducer>) add_reducer(job, settings);
+    return job;
+  }
+
+ private:
+  static void write_totals(TaskState& /*state*/, Groups& groups, Collector& output) {
+    Buffer scratch;
+    while (groups.next_group()) {
+      const auto total = Group::of(groups);
+      output.add(groups.key(), encode<typename Group::Value>(total, scratch));
+    }
+  }
+
+  static void add_reducer(PreparedJob& job, std::shared_ptr<const Settings> settings) {
+    using Reducing = ReduceTypes<Reducer>;
+    using Emitter = typename Reducing::Emitter;
+    static_assert(
+        Types::folds || std::same_as<typename Reducing::Input, Values<typename Group::Value>>,
+        "reduce takes the key, then sheaf::Values of the type that map emits");
+    static_assert(!(declares_stateless<Reducer> && has_hooks<Reducer>),
+                  "a stateless reducer runs in pieces, so it cannot have start or finish hooks");
+
+    job.has_reducer = true;
+    job.reduces_in_pieces = declares_stateless<Reducer>;
+    job.output_key = Encoding<typename Emitter::Key>::type();
+    job.output_value = Encoding<typename Emitter::Value>::type();
+    job.reduce = [settings = std::move(settings)](TaskState& state, Groups& groups,
+                                                  Collector& output) {
+      typename Emitter::Sink sink(output, 0);
+      Emitter emit(sink, Task(state));
+      auto reducer = construct<Reducer>(emit.task(), *settings);
+      call_start(reducer, emit);
+      while (groups.next_group()) {
+        const auto key = decode<Key>(groups.key());
+        auto values = Group::of(groups);
+        if constexpr (std::tuple_size_v<Parameters<typename Reducing::Function>> == 2) {
+          reducer.reduce(key, values);
+        } else {
+          reducer.reduce(key, values, emit);
+        }
+      }
+      call_finish(reducer, emit);
+    };
+  }
+
+  Settings settings_;
+};
+
+}  // namespace sheaf::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+// Named fields, whichever reader they come from.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sheaf/reader.hpp"
+#include "sheaf/type.hpp"
+
+namespace sheaf {
+
+/// The position of `name` among `names`: the same name, or else the only one that differs just in
+/// letter case.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
+
+/// The same, but throws a UsageError that lists the fields.
+std::size_t find_field(std::span<const std::string> names, std::string_view name);
+
+/// An integer or a real. Text is parsed, and blank text is null. Throws Malformed.
+Field to_number(const Field& field);
+
+/// The field as a scalar `kind`, or null. Text for it may be made in `scratch`. Throws Malformed
+/// where that would change the value.
+Field convert(const Field& field, Kind kind, std::string& scratch);
+
+/// Makes a key from fields that are named as on the command line: `price:n:r,name`.
+class KeyFields {
+ public:
+  /// What to make of a field whose reader does not know its type.
+  enum class Typing : std::uint8_t {
+    as_first,  // The type that it has in the first record, so that Hadoop has a class for it.
+    as_found,  // Each value keeps its own.
+  };
+  enum class Nulls : std::uint8_t { refused, allowed };
+
+  KeyFields() = default;
+  /// Throws UsageError.
+  explicit KeyFields(std::span<const std::string> specs);
+
+  /// To ask the reader for.
+  std::vector<std::string> names() const;
+  std::size_t size() const { return parts_.size(); }
+
+  /// Settles the key's type. `types` are the reader's, and begin with those of names().
+  Type bind(std::span<const FieldType> types, Typing typing, Nulls nulls);
+
+  /// The encoded key, which points into the fields or `scratch`. Throws Malformed.
+  std::string_view encode(std::span<const Field> fields, Buffer& scratch) const {
+    if (is_plain_text_ && fields.front().form == Field::Form::text) return fields.front().bytes;
+    return encode_parts(fields, scratch);
+  }
+
+ private:
+  struct Part {
+    std::string name;
+    std::optional<Kind> chosen{};
+    bool numeric = false;
+    bool descending = false;
+    Kind kind = Kind::text;
+    bool optional = false;
+  };
+
+  static Part parse(std::string_view spec);
+  std::string_view encode_parts(std::span<const Field> fields, Buffer& scratch) const;
+  void encode_part(const Part& part, Field field, Buffer& out) const;
+
+  std::vector<Part> parts_;
+  Nulls nulls_ = Nulls::refused;
+  bool is_nested_ = false;
+  bool is_plain_text_ = false;
+};
+
+}  // namespace sheaf

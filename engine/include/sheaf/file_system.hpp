@@ -1,0 +1,111 @@
+#pragma once
+
+// The one seam through which sheaf touches files. Every failure is a SystemError.
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sheaf {
+
+struct FileId {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  auto operator<=>(const FileId&) const = default;
+};
+
+/// What a path leads to, after symbolic links.
+struct FileStatus {
+  enum class Kind : std::uint8_t { missing, regular, directory, stream, link_cycle };
+
+  Kind kind = Kind::missing;
+  bool is_link = false;
+  FileId id;
+  std::uint64_t size = 0;
+};
+
+/// An open file. Threads may read and write different ranges at once. A stream (a pipe or a
+/// device) ignores offsets.
+class File {
+ public:
+  explicit File(std::string path) : path_(std::move(path)) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  virtual ~File() = default;
+
+  const std::string& path() const { return path_; }
+  virtual FileStatus status() = 0;
+  /// Reads some bytes; 0 at the end of the file. Nothing if it was interrupted: ask again.
+  virtual std::optional<std::size_t> read(std::uint64_t offset, std::span<char> into) = 0;
+  /// Writes some leading bytes of the pieces, possibly none, and returns their number.
+  virtual std::size_t write(std::uint64_t offset, std::span<const std::string_view> pieces) = 0;
+  virtual void sync() = 0;
+  /// Reports what the destructor would have to ignore.
+  virtual void close() = 0;
+
+  enum class Hint : std::uint8_t { will_write, will_sync, no_longer_needed };
+  /// Advice about a range. It never fails.
+  virtual void advise(Hint /*hint*/, std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
+
+  void read_exactly(std::uint64_t offset, std::span<char> into);
+  /// Returns the number of bytes written.
+  std::uint64_t write_all(std::uint64_t offset, std::span<const std::string_view> pieces);
+
+ private:
+  std::string path_;
+};
+
+class Directory {
+ public:
+  virtual ~Directory() = default;
+  /// Without "." and "..", in no order. Call it once.
+  virtual std::vector<std::string> names() = 0;
+  /// Threads may call it at once.
+  virtual FileStatus status(const std::string& name) = 0;
+  virtual void sync() = 0;
+
+  enum class Lock : std::uint8_t { taken, busy, unsupported };
+  /// The lock lasts until this object or its process ends.
+  virtual Lock try_lock() = 0;
+};
+
+/// Threads may use it at once.
+class FileSystem {
+ public:
+  virtual ~FileSystem() = default;
+
+  virtual FileStatus status(const std::string& path) = 0;
+  /// The absolute path with no links or dots. Its last parts need not exist.
+  virtual std::string resolve(const std::string& path) = 0;
+  /// The paths that a shell pattern matches.
+  virtual std::vector<std::string> expand(const std::string& pattern) = 0;
+  virtual std::unique_ptr<Directory> open_directory(const std::string& path) = 0;
+  /// For reading. "-" is standard input.
+  virtual std::unique_ptr<File> open(const std::string& path) = 0;
+  /// For writing a file that does not exist. "-" is standard output.
+  virtual std::unique_ptr<File> create(const std::string& path) = 0;
+  /// A private file with no name, which vanishes when it is closed.
+  virtual std::unique_ptr<File> create_temporary(const std::string& directory) = 0;
+  /// With any missing parents.
+  virtual void create_directory(const std::string& path) = 0;
+  /// Atomic. `to` must be missing or an empty directory.
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// Swaps two directories atomically. False if the file system cannot.
+  virtual bool exchange(const std::string& first, const std::string& second) = 0;
+  virtual void remove_all(const std::string& path) = 0;
+};
+
+/// The machine's own files.
+FileSystem& native_file_system();
+
+std::string read_whole_file(FileSystem& files, const std::string& path);
+
+/// `name` inside `directory`. In "." that is just the name.
+std::string join_path(std::string_view directory, std::string_view name);
+
+}  // namespace sheaf

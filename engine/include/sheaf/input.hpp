@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sheaf/bytes.hpp"
+
+namespace sheaf {
+
+inline constexpr std::uint64_t end_of_file = std::numeric_limits<std::uint64_t>::max();
+
+/// Bytes in order: a file, a pipe, or something decoded from one.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+  /// Reads at least one byte, or none at the end. A decoder throws Malformed.
+  virtual std::size_t read(std::span<char> into) = 0;
+  /// Known only for a plain file.
+  virtual std::optional<std::uint64_t> size() const { return std::nullopt; }
+  /// Only where size() is known.
+  virtual void seek(std::uint64_t /*offset*/) {}
+  /// Whether the file has grown past size(), so that its last record may be half written.
+  virtual bool has_grown() { return false; }
+};
+
+using Filter = std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>)>;
+
+/// A reader's view of one file: a window of bytes that it fills, decodes and consumes.
+class Input {
+ public:
+  /// The part of the file that is wanted. Each format has a rule for which records belong to it.
+  struct Range {
+    std::uint64_t begin = 0;
+    std::uint64_t end = end_of_file;
+  };
+
+  Input(std::string path, std::unique_ptr<ByteSource> source, Range range, std::size_t read_size);
+
+  const std::string& path() const { return path_; }
+  Range range() const { return range_; }
+  std::optional<std::uint64_t> size() const { return source_->size(); }
+  bool has_grown() const { return source_->has_grown(); }
+
+  /// The bytes that were read and not yet consumed. Buffer::padding more may be read.
+  std::string_view window() const { return window_; }
+  /// Where the window starts in the file.
+  std::uint64_t offset() const { return offset_; }
+  /// Whether the window reaches the end of the file.
+  bool exhausted() const { return exhausted_; }
+  /// Whether fill() has failed, so that nothing more can be read.
+  bool is_broken() const { return broken_; }
+  void consume(std::size_t count) {
+    window_.remove_prefix(count);
+    offset_ += count;
+  }
+
+  /// Moves the window into `storage`, overwriting that, and reads on until it holds `wanted`
+  /// bytes or is exhausted. Asking for one byte more each time is cheap: the window doubles.
+  std::string_view fill(Buffer& storage, std::size_t wanted = 1);
+  /// As fill(), but damage only shortens the result: it is reported when fill() reaches it.
+  std::string_view peek(Buffer& storage, std::size_t wanted);
+  /// Empties the window and goes to `offset`. Only where size() is known.
+  void seek(std::uint64_t offset);
+  /// Passes the rest of the file, window included, through a decoder.
+  void apply(const Filter& filter);
+
+  [[noreturn]] void fail(std::uint64_t offset, std::string_view cause) const;
+
+ private:
+  std::size_t next_read_size(std::size_t wanted) const;
+
+  std::string path_;
+  std::unique_ptr<ByteSource> source_;
+  Range range_;
+  std::size_t read_size_;
+  std::string_view window_;
+  std::uint64_t offset_ = 0;
+  bool exhausted_ = false;
+  bool broken_ = false;
+  std::optional<std::string> damage_;  // Met by the decoder just past the window.
+};
+
+}  // namespace sheaf

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sheaf/file_system.hpp"
+
+namespace sheaf {
+
+struct Plan;
+
+struct Progress {
+  enum class Phase : std::uint8_t { map, reduce };
+
+  Phase phase = Phase::map;
+  std::uint64_t done = 0;   // Bytes.
+  std::uint64_t total = 0;  // 0 if it is not known.
+};
+
+/// Sizes that sheaf otherwise derives from the memory budget. Tests make them tiny, so that a
+/// little data crosses every boundary. 0 leaves one alone.
+struct Tuning {
+  std::size_t read_bytes = 0;   // One read from an input.
+  std::size_t piece_bytes = 0;  // The share of a stateless task that one worker takes.
+  std::size_t table_bytes = 0;  // A fold table.
+  std::size_t run_bytes = 0;    // A sorted run, and a range of the merge.
+  std::size_t fan_in = 0;       // The runs that are merged at once.
+  bool always_spill = false;
+};
+
+/// How to run a job. Most members are the command line's flag of the same name.
+struct Options {
+  std::vector<std::string> inputs;
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  bool hidden = false;
+  std::optional<std::size_t> depth;
+  std::string split = "directory";
+  std::uint64_t split_size = 0;  // 0: chosen from the input.
+
+  std::string reader;       // Empty: chosen from the job and the input.
+  std::string schema;       // A path.
+  std::string schema_text;  // If it is set, `schema` only names it in messages.
+  std::string encoding;
+  std::string delimiter;
+  std::string separator;
+  std::vector<std::string> columns;
+  std::optional<std::size_t> skip_rows;
+  std::size_t record_size = 0;
+  std::uint64_t skip_bad = 0;
+
+  std::string output;  // Empty: standard output.
+  std::string writer = "text";
+  std::string compress;
+  std::string compress_mode;
+  std::string value_class;
+  std::vector<std::string> metadata;  // Each NAME=VALUE.
+  bool keep_formulas = false;
+  std::uint32_t reducers = 1;
+  bool overwrite = false;
+  bool sync = true;
+  bool success_file = true;
+
+  std::size_t threads = 0;  // 0: one for each core.
+  std::size_t memory = 0;   // 0: half of what the machine or cgroup allows.
+  std::string temp;
+  Tuning tuning;
+
+  FileSystem* files = &native_file_system();
+  /// Set it from any thread, or a signal handler, and the run throws Cancelled.
+  const std::atomic<bool>* cancel = nullptr;
+  // These are called from any thread, one call at a time.
+  std::function<void(const Plan&)> on_plan;
+  std::function<void(const Progress&)> on_progress;
+  std::function<void(const std::string&)> on_warning;
+
+  bool has_schema() const { return !schema.empty() || !schema_text.empty(); }
+};
+
+}  // namespace sheaf

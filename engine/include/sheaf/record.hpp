@@ -1,0 +1,81 @@
+#pragma once
+
+// What a mapper's first parameter can be: a std::string_view for one line, or one of these.
+// Views last until `map` returns.
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "sheaf/reader.hpp"
+
+namespace sheaf {
+
+/// A record from any reader, with the fields that Setup::read_records asked for.
+struct Record {
+  std::string_view bytes;
+  std::span<const Field> fields;
+};
+
+/// Many whole lines at once, for a mapper that searches a buffer faster than it could each line.
+class Lines {
+ public:
+  struct Line {
+    std::string_view text;  // Without its line end.
+    std::size_t next;       // Where the following line starts; past the text if there is none.
+  };
+
+  /// LF, CR and CRLF part the lines, unless the text is a single one.
+  explicit Lines(std::string_view text, bool single = false) : text_(text), single_(single) {}
+
+  bool is_single() const { return single_; }
+
+  /// The lines with the line ends between them. The last has none.
+  std::string_view text() const { return text_; }
+  /// The line that holds `position`, or that ends there. `from` is the start of that line or of
+  /// an earlier one.
+  Line line_at(std::size_t position, std::size_t from) const;
+
+ private:
+  std::string_view text_;
+  bool single_;
+};
+
+/// Turns the items of a batch into a mapper's parameter. One is made for each mapper.
+template <class T>
+struct InputAs {
+  static_assert(sizeof(T) == 0,
+                "map takes a std::string_view, a sheaf::Record, sheaf::Lines, or a struct that "
+                "sheaf/java.hpp can read");
+};
+
+template <>
+struct InputAs<std::string_view> {
+  static ReadRequest request() { return {ReadRequest::Shape::lines}; }
+  static std::string_view get(const Batch& /*batch*/, const Batch::Item& item) {
+    return item.bytes;
+  }
+};
+
+template <>
+struct InputAs<Lines> {
+  static ReadRequest request() { return {ReadRequest::Shape::line_blocks}; }
+  static Lines get(const Batch& batch, const Batch::Item& item) {
+    return Lines(item.bytes, !batch.line_count);
+  }
+};
+
+template <>
+struct InputAs<Record> {
+  static ReadRequest request() { return {ReadRequest::Shape::records}; }
+  Record get(const Batch& batch, const Batch::Item& item) {
+    const auto index = static_cast<std::size_t>(&item - batch.records.data());
+    if (index == 0) width_ = batch.fields.size() / batch.records.size();
+    return {item.bytes, {batch.fields.data() + index * width_, width_}};
+  }
+
+ private:
+  std::size_t width_ = 0;
+};
+
+}  // namespace sheaf

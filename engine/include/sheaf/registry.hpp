@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sheaf/error.hpp"
+#include "sheaf/plan.hpp"
+#include "sheaf/reader.hpp"
+#include "sheaf/writer.hpp"
+
+namespace sheaf {
+
+/// What is known when a reader is chosen without --reader.
+struct Probe {
+  const Options& options;
+  const ReadRequest& request;
+  std::string_view suffix;  // Of the first file, in lower case and without a compression suffix.
+  std::string_view head;    // Its first bytes, decompressed.
+};
+
+struct ReaderEntry {
+  std::function<std::unique_ptr<InputFormat>(const ReaderSetup&)> make;
+  /// Of those that say yes, the last added wins. Unset: only --reader chooses it.
+  std::function<bool(const Probe&)> recognises{};
+  /// Removes files that accompany the data and are not data, such as an index.
+  std::function<void(ListedDirectory&, FileSystem&)> drop_companions{};
+};
+
+using WriterEntry = std::function<std::unique_ptr<OutputFormat>(const WriterSetup&)>;
+
+template <class Entry>
+class Catalogue {
+ public:
+  explicit Catalogue(std::string what) : what_(std::move(what)) {}
+
+  /// Replaces an entry of the same name.
+  void add(std::string name, Entry entry) {
+    std::erase_if(entries_, [&](const auto& named) { return named.first == name; });
+    entries_.emplace_back(std::move(name), std::move(entry));
+  }
+  const Entry* find(std::string_view name) const {
+    for (const auto& [known, entry] : entries_) {
+      if (known == name) return &entry;
+    }
+    return nullptr;
+  }
+  /// Throws a UsageError that lists the names.
+  const Entry& at(std::string_view name) const {
+    if (const Entry* entry = find(name)) return *entry;
+    throw UsageError("there is no " + what_ + " " + excerpt(name) + suggest(name, names()));
+  }
+  std::vector<std::string> names() const {
+    std::vector<std::string> names;
+    names.reserve(entries_.size());
+    for (const auto& named : entries_) names.push_back(named.first);
+    return names;
+  }
+  const std::vector<std::pair<std::string, Entry>>& entries() const { return entries_; }
+
+ private:
+  std::string what_;
+  std::vector<std::pair<std::string, Entry>> entries_;
+};
+
+/// Everything that can be chosen by name. A new one holds the engine's split strategies;
+/// standard_registry() in sheaf/formats.hpp adds the formats. It must not change during a run.
+struct Registry {
+  Registry();
+
+  Catalogue<ReaderEntry> readers{"reader"};
+  Catalogue<WriterEntry> writers{"writer"};
+  Catalogue<Strategy> strategies{"split strategy"};
+  /// By file suffix, in lower case and with its dot.
+  Catalogue<Filter> decompressors{"decompressor"};
+};
+
+}  // namespace sheaf

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sheaf/bytes.hpp"
+
+namespace sheaf {
+
+enum class Kind : std::uint8_t {
+  null,
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint64,
+  vint,  // As int32 and int64, but Hadoop stores them in a variable number of bytes.
+  vlong,
+  float32,
+  float64,
+  text,
+  utf,  // Text that a Java record holds in writeUTF's form.
+  bytes,
+  md5,
+  any,  // A Field of any form: null < false < true < numbers < text < bytes.
+  tuple,
+  list,
+  optional,
+  descending,
+  record,  // Bytes that a Layout explains.
+};
+
+class Layout;
+
+/// Tells writers and partitioners what the encoded bytes of a key or value mean.
+struct Type {
+  Kind kind = Kind::null;
+  std::vector<Type> parts{};         // Of a tuple; the one item type of list, optional, descending.
+  std::vector<std::string> names{};  // Of a tuple's parts, or of a lone value; may be empty.
+  std::shared_ptr<const Layout> layout{};
+};
+
+/// One value from a record, whichever reader it came from. `bytes` lives as long as the record.
+struct Field {
+  enum class Form : std::uint8_t { null, boolean, integer, float32, float64, text, bytes };
+
+  Form form = Form::null;
+  union {
+    std::int64_t integer = 0;  // Also a boolean's 0 or 1.
+    double real;
+  };
+  std::string_view bytes;
+
+  static Field of_integer(std::int64_t value, Form form = Form::integer) {
+    Field field;
+    field.form = form;
+    field.integer = value;
+    return field;
+  }
+  static Field of_real(double value, Form form = Form::float64) {
+    Field field;
+    field.form = form;
+    field.real = value;
+    return field;
+  }
+  static Field of_bytes(std::string_view value, Form form = Form::text) {
+    Field field;
+    field.form = form;
+    field.bytes = value;
+    return field;
+  }
+
+  bool is_null() const { return form == Form::null; }
+  bool is_real() const { return form == Form::float32 || form == Form::float64; }
+  bool is_number() const { return form == Form::integer || is_real(); }
+  /// Exact for both integers and doubles, so that they compare with each other.
+  long double number() const {
+    return is_real() ? static_cast<long double>(real) : static_cast<long double>(integer);
+  }
+};
+
+/// Receives a nested value piece by piece. Views last until the call returns.
+class Visitor {
+ public:
+  /// The items of a map alternate between key and value; those of a record each follow a name().
+  enum class Group : std::uint8_t { record, list, map };
+
+  virtual ~Visitor() = default;
+  virtual void field(const Field& field) = 0;
+  /// A Java string as UTF-8, in which a lone surrogate keeps its three-byte form.
+  virtual void java_string(std::string_view text) { field(Field::of_bytes(text)); }
+  /// A number that no Field can hold, or a value that is JSON already.
+  virtual void literal(std::string_view json) { field(Field::of_bytes(json)); }
+  /// Whether a whole record that is JSON already may come as one literal().
+  virtual bool takes_json() const { return false; }
+  virtual void begin(Group group) = 0;
+  virtual void name(std::string_view name) = 0;
+  virtual void end() = 0;
+};
+
+/// Explains the records of a reader to any writer. Used by many threads at once.
+class Layout {
+ public:
+  /// What a file that holds these records must say about them. Either part may be empty.
+  struct Storage {
+    std::string class_name;
+    std::string schema;
+  };
+
+  virtual ~Layout() = default;
+  /// The names that describe() gives at the top level, in order.
+  virtual std::vector<std::string> columns() const = 0;
+  /// Throws Malformed.
+  virtual void describe(std::string_view record, Visitor& visitor) const = 0;
+  /// Appends the record as one line of text, with no line end.
+  virtual void print(std::string_view record, Buffer& line) const = 0;
+  virtual Storage storage() const = 0;
+  /// Appends the bytes that storage() speaks of.
+  virtual void store(std::string_view record, Buffer& out) const { out.append(record); }
+};
+
+/// Walks a whole encoded key or value. Throws Malformed.
+void describe(const Type& type, std::string_view encoded, Visitor& visitor);
+
+/// Whether the kind is one value with no parts.
+constexpr bool is_scalar(Kind kind) { return kind < Kind::tuple; }
+
+constexpr bool is_text(Kind kind) { return kind == Kind::text || kind == Kind::utf; }
+/// Whether a value of this kind that stands alone is its own encoding.
+constexpr bool is_string(Kind kind) { return kind >= Kind::text && kind <= Kind::md5; }
+constexpr bool is_integer(Kind kind) { return kind >= Kind::int8 && kind <= Kind::vlong; }
+constexpr bool is_real(Kind kind) { return kind == Kind::float32 || kind == Kind::float64; }
+
+/// Appends `field`, which must have the form of the scalar `kind`. `nested` is for parts of a
+/// tuple.
+void encode_field(Kind kind, const Field& field, bool nested, Buffer& out);
+
+/// The inverse of encode_field for a value that is not nested. Not for `any`.
+Field decode_field(Kind kind, std::string_view encoded);
+
+/// The number of bytes that the first `count` parts of an encoded tuple take.
+std::size_t tuple_prefix_size(const Type& tuple, std::size_t count, std::string_view encoded);
+
+/// Hadoop's hashCode for the Writable that stands for this encoded key.
+std::int32_t hadoop_hash(Kind kind, std::string_view encoded);
+
+/// Hadoop's HashPartitioner.
+inline std::uint32_t hadoop_partition(std::int32_t hash, std::uint32_t parts) {
+  return (static_cast<std::uint32_t>(hash) & 0x7fffffffU) % parts;
+}
+
+std::string_view name_of(Kind kind);
+
+}  // namespace sheaf

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+
+#include "sheaf/detail/groups.hpp"
+#include "sheaf/encoding.hpp"
+
+namespace sheaf {
+
+/// The values of one key, streamed in task order and then emit order. They can be walked once.
+/// A string arrives as a std::string_view that lasts until the next value.
+template <class V>
+class Values {
+ public:
+  class Iterator {
+   public:
+    using value_type = decltype(decode<V>({}));
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(detail::Groups& groups) : groups_(&groups) {}
+    value_type operator*() const { return decode<V>(groups_->pair().value); }
+    Iterator& operator++() {
+      groups_->advance();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return !groups_->has_value(); }
+
+   private:
+    detail::Groups* groups_;
+  };
+
+  using Value = V;
+
+  explicit Values(detail::Groups& groups) : groups_(&groups) {}
+  Iterator begin() const { return Iterator(*groups_); }
+  static std::default_sentinel_t end() { return {}; }
+
+ private:
+  detail::Groups* groups_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,108 @@
+#include "sheaf/input.hpp"
+
+#include <algorithm>
+
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+namespace {
+
+/// Gives back bytes that were read already, and then the rest.
+class Resumed final : public ByteSource {
+ public:
+  Resumed(std::string_view first, std::unique_ptr<ByteSource> rest)
+      : first_(first), rest_(std::move(rest)) {}
+
+  std::size_t read(std::span<char> into) override {
+    if (given_ == first_.size()) return rest_->read(into);
+    const std::size_t count = first_.copy(into.data(), into.size(), given_);
+    given_ += count;
+    return count;
+  }
+
+ private:
+  std::string first_;
+  std::size_t given_ = 0;
+  std::unique_ptr<ByteSource> rest_;
+};
+
+}  // namespace
+
+Input::Input(std::string path, std::unique_ptr<ByteSource> source, Range range,
+             std::size_t read_size)
+    : path_(std::move(path)), source_(std::move(source)), range_(range), read_size_(read_size) {}
+
+std::size_t Input::next_read_size(std::size_t wanted) const {
+  constexpr std::uint64_t past_range = 4 * kib;  // Most last records end within this.
+  const std::size_t held = window_.size();
+  if (exhausted_ || damage_ || (held >= wanted && held > read_size_ / 2)) return 0;
+
+  const std::uint64_t position = offset_ + held;
+  std::uint64_t count = read_size_;
+  if (range_.end != end_of_file) {
+    count = std::min(count, std::max(range_.end, position) - position + past_range);
+  }
+  count = std::max<std::uint64_t>({count, held, std::max(wanted, held) - held});
+  if (const auto total = size()) count = std::min(count, std::max(*total, position) - position);
+  return count;
+}
+
+std::string_view Input::fill(Buffer& storage, std::size_t wanted) {
+  if (wanted > max_record_size) {
+    broken_ = true;
+    fail(offset_, "a record is larger than the limit of 1 GiB");
+  }
+  peek(storage, wanted);
+  if (damage_ && window_.size() < wanted) {
+    broken_ = true;
+    fail(offset_ + window_.size(), *damage_);
+  }
+  return window_;
+}
+
+std::string_view Input::peek(Buffer& storage, std::size_t wanted) {
+  const std::size_t count = next_read_size(wanted);
+
+  // Some processors copy five times slower between addresses that are slightly out of step.
+  const std::size_t lead = offset_ % 64;
+  std::size_t held = window_.size();
+  const std::size_t goal = held + count;
+  Buffer previous;  // The window may still point into it.
+  if (storage.capacity() < lead + goal + 1) previous.swap(storage);
+  storage.resize(lead + goal + 1);
+  char* const start = storage.data() + lead;
+  if (held > 0) std::memmove(start, window_.data(), held);
+  previous = {};
+
+  try {
+    while (held < goal && !exhausted_) {
+      const std::size_t arrived = source_->read({start + held, goal - held});
+      held += arrived;
+      exhausted_ = arrived == 0;
+    }
+  } catch (const Malformed& damage) {
+    damage_ = damage.what();
+  }
+  window_ = {start, held};
+  if (const auto total = size()) exhausted_ = offset_ + held >= *total;
+  return window_;
+}
+
+void Input::seek(std::uint64_t offset) {
+  source_->seek(offset);
+  window_ = {};
+  offset_ = offset;
+  exhausted_ = false;
+}
+
+void Input::apply(const Filter& filter) {
+  source_ = filter(std::make_unique<Resumed>(window_, std::move(source_)));
+  window_ = {};
+  exhausted_ = false;
+}
+
+void Input::fail(std::uint64_t offset, std::string_view cause) const {
+  throw DataError(path_, offset, cause);
+}
+
+}  // namespace sheaf

@@ -1,0 +1,183 @@
+#include "sheaf/input_opener.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+namespace {
+
+constexpr std::size_t head_size = 512;
+
+/// The last suffix of a path's file name, in lower case and with its dot, or "".
+std::string suffix_of(std::string_view path) {
+  const std::size_t dot = path.find_last_of("./");
+  if (dot == std::string_view::npos || path[dot] != '.') return "";
+  std::string suffix(path.substr(dot));
+  for (char& letter : suffix)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return suffix;
+}
+
+/// A file as the listing saw it: read to that length and no further.
+class FileSource final : public ByteSource {
+ public:
+  FileSource(std::shared_ptr<File> file, const ListedFile& listed, Input::Range range,
+             std::function<void(std::size_t)> on_read)
+      : file_(std::move(file)), range_(range), on_read_(std::move(on_read)) {
+    if (listed.is_stream) return;
+    size_ = listed.size;
+    if (file_->status().id.inode != listed.inode) {
+      throw Error(file_->path() + " was replaced after it was listed; run the job again");
+    }
+  }
+
+  std::size_t read(std::span<char> into) override {
+    if (size_) into = into.first(std::min(into.size(), std::max(*size_, offset_) - offset_));
+    if (into.empty()) return 0;
+    std::optional<std::size_t> count;
+    while (!(count = file_->read(offset_, into))) report(0);
+    if (count == 0 && size_) {
+      throw Error(file_->path() + " was shortened after it was listed; run the job again");
+    }
+    const auto in_range = [&] { return std::clamp(offset_, range_.begin, range_.end); };
+    const std::uint64_t before = in_range();
+    offset_ += *count;
+    report(in_range() - before);
+    return *count;
+  }
+
+  std::optional<std::uint64_t> size() const override { return size_; }
+  void seek(std::uint64_t offset) override { offset_ = offset; }
+  bool has_grown() override { return size_ && file_->status().size > *size_; }
+
+ private:
+  void report(std::size_t count) const {
+    if (on_read_) on_read_(count);
+  }
+
+  std::shared_ptr<File> file_;
+  Input::Range range_;
+  std::function<void(std::size_t)> on_read_;
+  std::optional<std::uint64_t> size_;
+  std::uint64_t offset_ = 0;
+};
+
+/// Lets the start of a pipe be read twice.
+class RecordedPipe final : public File {
+ public:
+  RecordedPipe(std::string path, std::unique_ptr<File> pipe)
+      : File(std::move(path)), pipe_(std::move(pipe)) {}
+
+  void stop_recording() { recording_ = false; }
+
+  std::optional<std::size_t> read(std::uint64_t offset, std::span<char> into) override {
+    if (offset < start_.size()) return start_.copy(into.data(), into.size(), offset);
+    const std::optional<std::size_t> count = pipe_->read(offset, into);
+    if (recording_) start_.append(into.data(), count.value_or(0));
+    return count;
+  }
+  FileStatus status() override { return pipe_->status(); }
+  std::size_t write(std::uint64_t offset, std::span<const std::string_view> pieces) override {
+    return pipe_->write(offset, pieces);
+  }
+  void sync() override { pipe_->sync(); }
+  void close() override { pipe_->close(); }
+
+ private:
+  std::unique_ptr<File> pipe_;
+  std::string start_;
+  bool recording_ = true;
+};
+
+}  // namespace
+
+struct InputOpener::Pipe {
+  std::shared_ptr<RecordedPipe> file;
+};
+
+InputOpener::InputOpener(const Options& options, const Registry& registry, std::size_t read_size)
+    : options_(options), registry_(registry), read_size_(read_size) {}
+
+InputOpener::~InputOpener() = default;
+
+Input InputOpener::decode(const std::string& path, std::unique_ptr<ByteSource> source,
+                          Input::Range range, std::size_t read_size) const {
+  if (const Filter* decompress = registry_.decompressors.find(suffix_of(path))) {
+    source = (*decompress)(std::move(source));
+  }
+  return {path, std::move(source), range, read_size};
+}
+
+Input InputOpener::open(const std::string& path, const ListedFile& file, Input::Range range,
+                        std::function<void(std::size_t)> on_read) {
+  std::shared_ptr<File> opened;
+  if (peeked_ && peeked_->file->path() == path) {
+    peeked_->file->stop_recording();
+    opened = peeked_->file;
+  } else {
+    opened = options_.files->open(path);
+  }
+  return decode(path,
+                std::make_unique<FileSource>(std::move(opened), file, range, std::move(on_read)),
+                range, read_size_);
+}
+
+Input InputOpener::peek(const std::string& path, const ListedFile& file) {
+  if (file.is_stream && !(peeked_ && peeked_->file->path() == path)) {
+    peeked_ = std::make_unique<Pipe>(
+        Pipe{std::make_shared<RecordedPipe>(path, options_.files->open(path))});
+  }
+  const std::shared_ptr<File> opened =
+      file.is_stream ? peeked_->file : std::shared_ptr<File>(options_.files->open(path));
+  const auto stop_if_cancelled = [cancel = options_.cancel](std::size_t /*count*/) {
+    if (cancel != nullptr && *cancel) throw Cancelled();
+  };
+  return decode(path, std::make_unique<FileSource>(opened, file, Input::Range{}, stop_if_cancelled),
+                {}, 4 * kib);
+}
+
+std::unique_ptr<InputFormat> InputOpener::make_format(const ReadRequest& request,
+                                                      const std::string& path,
+                                                      const ListedFile* sample) {
+  std::optional<Input> input;
+  Buffer storage;
+  std::string suffix = suffix_of(path);
+  if (registry_.decompressors.find(suffix) != nullptr) {
+    suffix = suffix_of(std::string_view(path).substr(0, path.size() - suffix.size()));
+  }
+  if (sample != nullptr) {
+    input.emplace(peek(path, *sample));
+    input->peek(storage, head_size);  // Damage is for the task that reads the file to report.
+  }
+  const Probe probe{options_, request, suffix, input ? input->window().substr(0, head_size) : ""};
+  reader_name_ = options_.reader;
+  for (const auto& [name, entry] : registry_.readers.entries()) {
+    if (options_.reader.empty() && entry.recognises && entry.recognises(probe)) reader_name_ = name;
+  }
+  if (reader_name_.empty())
+    throw UsageError("no reader recognises " + path + "; choose one with --reader");
+  return registry_.readers.at(reader_name_).make({options_, request, input ? &*input : nullptr});
+}
+
+std::string InputOpener::why_not_cut(const InputFormat& format, const std::string& path,
+                                     const ListedFile& file) {
+  if (file.is_stream) return "it is a pipe";
+  if (registry_.decompressors.find(suffix_of(path)) != nullptr) return "it is compressed";
+  Buffer storage;
+  return format.why_not_cut(peek(path, file).peek(storage, head_size));
+}
+
+Listing InputOpener::list() const {
+  Listing listing = list_inputs(options_);
+  for (const auto& [name, reader] : registry_.readers.entries()) {
+    if (!reader.drop_companions) continue;
+    for (ListedDirectory& directory : listing.directories) {
+      reader.drop_companions(directory, *options_.files);
+    }
+  }
+  return listing;
+}
+
+}  // namespace sheaf

@@ -1,0 +1,93 @@
+#include "run/batch_stream.hpp"
+
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+
+void BatchStream::open(std::span<const Slice> slices) {
+  slices_ = slices;
+  current_->count = given_ = 0;
+}
+
+void BatchStream::close() {
+  if (std::exchange(reading_ahead_, false)) helper_.wait();
+  reader_.reset();
+  input_.reset();
+}
+
+void BatchStream::read(detail::FileBatch& batch) {
+  if (!reader_) {
+    input_.emplace(
+        shared_.job.open(slices_.front(), [this](std::size_t bytes) { on_read_(bytes); }));
+    slices_ = slices_.subspan(1);
+    batch.starts_file = input_->path();
+    reader_ = shared_.job.format().open(*input_);
+  }
+  std::exception_ptr failure;
+  try {
+    if (!shared_.tolerance.read(*reader_, *input_, batch)) reader_.reset();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (const Layout* layout = shared_.job.line_printer()) print_lines(*layout, batch);
+  if (failure) std::rethrow_exception(failure);
+}
+
+void BatchStream::print_lines(const Layout& layout, Batch& batch) {
+  for (Batch::Item& item : batch.records) {
+    line_.clear();
+    try {
+      layout.print(item.bytes, line_);
+    } catch (const Malformed& damage) {
+      const std::uint64_t offset = item.offset;
+      batch.records.resize(static_cast<std::size_t>(&item - batch.records.data()));
+      input_->fail(offset, damage.what());
+    }
+    item.bytes = batch.arena.copy(line_.view());
+  }
+}
+
+void BatchStream::fill(Bank& bank, std::size_t bytes) {
+  constexpr std::size_t cost_of_a_batch = 4 * kib;
+  bank.count = 0;
+  bank.failure = nullptr;
+  try {
+    for (std::size_t filled = 0; has_more() && (bank.count == 0 || filled < bytes);) {
+      if (bank.count == bank.batches.size()) bank.batches.emplace_back();
+      detail::FileBatch& batch = bank.batches[bank.count++];
+      batch.clear();
+      batch.starts_file.clear();
+      read(batch);
+      filled += batch.storage.capacity() + batch.arena.size() + cost_of_a_batch;
+    }
+  } catch (...) {
+    bank.failure = std::current_exception();
+  }
+  // Batches past these would keep memory that the count above no longer covers.
+  bank.batches.resize(std::max<std::size_t>(bank.count, 1));
+}
+
+const detail::FileBatch* BatchStream::next() {
+  while (given_ == current_->count) {
+    has_failed_ = current_->failure != nullptr;
+    if (has_failed_) std::rethrow_exception(current_->failure);
+    if (std::exchange(reading_ahead_, false)) {
+      helper_.wait();
+      std::swap(current_, ahead_);
+    } else if (has_more()) {
+      fill(*current_, 0);
+    } else {
+      return nullptr;
+    }
+    given_ = 0;
+    if (shared_.idle_workers > 0 && has_more() && !current_->failure) {
+      reading_ahead_ = true;
+      helper_.run([this] { fill(*ahead_, 4 * shared_.read_bytes); });
+    }
+  }
+  const detail::FileBatch& batch = current_->batches[given_++];
+  records_ += batch.line_count.value_or(batch.records.size());
+  return &batch;
+}
+
+}  // namespace sheaf

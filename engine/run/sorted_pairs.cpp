@@ -1,0 +1,105 @@
+#include "run/sorted_pairs.hpp"
+
+#include <algorithm>
+
+namespace sheaf {
+namespace {
+
+// A batch is small enough to be still in the first caches when its consumer reads it.
+constexpr std::size_t max_batch_pairs = 256;
+constexpr std::size_t max_batch_weight = 32 * kib;
+constexpr std::size_t prefetch_distance = 12;
+
+}  // namespace
+
+SortedPairs::SortedPairs(const Shared& shared, std::function<void(std::uint64_t)> on_advance)
+    : shared_(shared),
+      on_advance_(std::move(on_advance)),
+      merger_(std::make_unique<shuffle::Merger>(shared.format, shared.merge_bytes)),
+      pairs_(max_batch_pairs) {}
+
+SortedPairs::~SortedPairs() noexcept {
+  for (Ahead& ahead : ahead_) ahead.helper.wait();
+}
+
+void SortedPairs::open(std::size_t first_range, std::size_t end_range) {
+  merger_->open(shared_.ranges.slices(first_range));
+  records_ = {};
+  next_range_ = first_range + 1;
+  end_range_ = end_range;
+}
+
+void SortedPairs::merge_ahead() {
+  while (next_range_ < end_range_) {
+    std::unique_ptr<shuffle::Merger> spare = shared_.spares.take();
+    if (!spare) return;
+    Ahead& ahead = ahead_.emplace_back();
+    ahead.merger = std::move(spare);
+    ahead.helper.run([this, &ahead, range = next_range_++] {
+      try {
+        ahead.merger->open(shared_.ranges.slices(range));
+        ahead.records = ahead.merger->next();
+      } catch (...) {
+        ahead.failure = std::current_exception();
+      }
+    });
+  }
+}
+
+bool SortedPairs::load_records() {
+  records_ = merger_->next();
+  while (records_.empty()) {
+    if (!ahead_.empty()) {
+      Ahead& ahead = ahead_.front();
+      shared_.spares.give(std::move(merger_));
+      merge_ahead();
+      ahead.helper.wait();
+      if (ahead.failure) std::rethrow_exception(ahead.failure);
+      merger_ = std::move(ahead.merger);
+      records_ = ahead.records;
+      ahead_.pop_front();
+    } else if (next_range_ < end_range_) {
+      merger_->open(shared_.ranges.slices(next_range_++));
+      merge_ahead();
+      records_ = merger_->next();
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::span<const Pair> SortedPairs::next() {
+  if (records_.empty() && !load_records()) return {};
+  const std::size_t part_size = shared_.format.part_size();
+  const std::size_t key_prefix = shared_.format.key_prefix();
+  const std::size_t tail_prefix = shared_.format.tail_prefix();
+  const std::span<const shuffle::RecordRef> records = records_;
+  const std::size_t most = std::min(records.size(), max_batch_pairs);
+
+  std::size_t count = 0;
+  std::uint64_t weight = 0;
+  // A value on disk outweighs a whole batch, so a batch has at most one, and blob_ can hold it.
+  static_assert(shuffle::max_inline_value + shuffle::sort_overhead >= max_batch_weight);
+  for (; count < most && weight < max_batch_weight; ++count) {
+    records[std::min(count + prefetch_distance, records.size() - 1)].prefetch();
+    const shuffle::RecordRef record = records[count];
+    std::string_view key = record.key();
+    std::string_view value = record.tail();
+    if (shuffle::RecordFormat::part_of(key, part_size) != part_) break;
+    key.remove_prefix(key_prefix);
+    value.remove_prefix(tail_prefix);
+    if (record.has_blob()) {
+      const shuffle::Blob blob = shuffle::Blob::of(record);
+      value = blob.extent.read(0, blob.size, blob_);
+      shuffle::RecordRef(value.data()).prefetch();
+    }
+    weight += shuffle::weight_of(record);
+    pairs_[count] = {key, value};
+  }
+  records_ = records.subspan(count);
+  on_advance_(weight);
+  return {pairs_.data(), count};
+}
+
+}  // namespace sheaf

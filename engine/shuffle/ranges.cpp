@@ -1,0 +1,141 @@
+#include "shuffle/ranges.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <string>
+
+namespace sheaf::shuffle {
+namespace {
+
+constexpr std::uint64_t samples_per_range = 64;
+
+/// A prefix of a group's key is a cut between groups too, so samples need not be longer.
+constexpr std::size_t longest_sample = 512;
+
+struct Sample {
+  std::string key;
+  std::uint64_t weight = 0;
+};
+
+class Sampler {
+ public:
+  Sampler(RecordFormat format, std::uint64_t spacing, const detail::GroupSize& group_size)
+      : prefix_(format.key_prefix()), spacing_(spacing), group_size_(group_size) {}
+
+  std::vector<Sample> sample(std::span<const Run> runs) const {
+    std::vector<std::vector<Sample>> each(runs.size());
+    tbb::parallel_for(std::size_t{0}, runs.size(),
+                      [&](std::size_t index) { each[index] = sample(runs[index], index); });
+    std::vector<Sample> all;
+    for (std::vector<Sample>& some : each) std::ranges::move(some, std::back_inserter(all));
+    tbb::parallel_sort(
+        all, [](const Sample& left, const Sample& right) { return left.key < right.key; });
+    return all;
+  }
+
+ private:
+  std::vector<Sample> sample(const Run& run, std::size_t index) const {
+    // Each run starts at another phase, or like runs would all give the same quantiles.
+    const std::uint64_t phase = (index * 0x9e3779b97f4a7c15U >> 16U) % spacing_;
+    const auto steps = [&](std::size_t mark) {
+      return (run.marks[mark].weight + phase) / spacing_;
+    };
+    std::vector<Sample> samples;
+    Buffer scratch;
+    for (std::size_t mark = 0; mark + 1 < run.marks.size(); ++mark) {
+      if (steps(mark + 1) == steps(mark)) continue;
+      std::string_view key =
+          run.key_at(mark, group_size_ ? 2 * max_record_size : longest_sample, scratch);
+      if (group_size_) key = key.substr(0, prefix_ + group_size_(key.substr(prefix_)));
+      samples.push_back(
+          {std::string(key.substr(0, longest_sample)), (steps(mark + 1) - steps(mark)) * spacing_});
+    }
+    return samples;
+  }
+
+  std::size_t prefix_;
+  std::uint64_t spacing_;
+  const detail::GroupSize& group_size_;
+};
+
+/// Chooses the first key of each range.
+class Cutter {
+ public:
+  Cutter(RecordFormat format, std::uint64_t range_weight)
+      : parts_(format.parts), part_size_(format.part_size()), range_weight_(range_weight) {}
+
+  void cut(std::span<const Sample> samples) {
+    // Even empty parts are work, for each is a file to create.
+    const std::uint32_t most_parts = std::max(16U, parts_ / 256);
+    const std::uint64_t too_heavy = range_weight_ + range_weight_ / 4;
+    std::uint64_t gathered = 0;
+    for (std::uint32_t part = 0; part < parts_; ++part) {
+      std::size_t count = 0;
+      std::uint64_t weight = 0;
+      while (count < samples.size() &&
+             RecordFormat::part_of(samples[count].key, part_size_) == part) {
+        weight += samples[count++].weight;
+      }
+      if (ranges.empty() || gathered + weight > too_heavy ||
+          part - ranges.back().first_part >= most_parts) {
+        std::string key(part_size_, '\0');
+        RecordFormat::put_part(key.data(), part_size_, part);
+        keys.push_back(std::move(key));
+        ranges.push_back({part, part});
+        gathered = 0;
+      }
+      ranges.back().last_part = part;
+      gathered += weight;
+      if (weight > too_heavy) cut_inside(samples.first(count), weight);
+      samples = samples.subspan(count);
+    }
+  }
+
+  std::vector<Range> ranges;
+  std::vector<std::string> keys;
+
+ private:
+  void cut_inside(std::span<const Sample> samples, std::uint64_t weight) {
+    const std::uint64_t each = weight / ((weight + range_weight_ - 1) / range_weight_);
+    std::uint64_t gathered = 0;
+    for (const Sample& sample : samples) {
+      if (gathered >= each && sample.key > keys.back()) {
+        Range& last = ranges.back();
+        last.ends_part = false;
+        ranges.push_back({last.first_part, last.first_part, last.index_in_part + 1});
+        keys.push_back(sample.key);
+        gathered = 0;
+      }
+      gathered += sample.weight;
+    }
+  }
+
+  std::uint32_t parts_;
+  std::size_t part_size_;
+  std::uint64_t range_weight_;
+};
+
+}  // namespace
+
+Ranges::Ranges(std::span<const Run> runs, RecordFormat format, std::uint64_t range_weight,
+               const detail::GroupSize& group_size)
+    : runs_(runs), starts_(runs.size()) {
+  Cutter cutter(format, range_weight);
+  cutter.cut(Sampler(format, range_weight / samples_per_range + 1, group_size).sample(runs));
+  ranges_ = std::move(cutter.ranges);
+  tbb::parallel_for(std::size_t{0}, runs.size(),
+                    [&](std::size_t run) { starts_[run] = runs[run].lower_bounds(cutter.keys); });
+}
+
+std::vector<RunSlice> Ranges::slices(std::size_t range) const {
+  std::vector<RunSlice> slices(runs_.size());
+  for (std::size_t i = 0; i < slices.size(); ++i) {
+    const bool is_last = range + 1 == ranges_.size();
+    slices[i] = {&runs_[i], starts_[i][range], is_last ? runs_[i].end() : starts_[i][range + 1]};
+  }
+  return slices;
+}
+
+}  // namespace sheaf::shuffle

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sheaf/detail/groups.hpp"
+#include "shuffle/merger.hpp"
+
+namespace sheaf::shuffle {
+
+/// A stretch of the key space: some whole parts, or a share of one. No group is in two.
+struct Range {
+  std::uint32_t first_part = 0;
+  std::uint32_t last_part = 0;
+  std::uint32_t index_in_part = 0;
+  bool ends_part = true;
+};
+
+/// Cuts the runs into ranges of about equal work that can be merged independently. The cuts come
+/// from a sample of all the data, so sorted or skewed input is cut as evenly as any other.
+class Ranges {
+ public:
+  /// The runs must outlive it. `group_size` is for the job's own keys.
+  Ranges(std::span<const Run> runs, RecordFormat format, std::uint64_t range_weight,
+         const detail::GroupSize& group_size);
+
+  /// In key order. Every part is in at least one, even if it is empty.
+  const std::vector<Range>& all() const { return ranges_; }
+  std::vector<RunSlice> slices(std::size_t range) const;
+
+ private:
+  std::span<const Run> runs_;
+  std::vector<Range> ranges_;
+  std::vector<std::vector<Position>> starts_;  // For each run, of each range.
+};
+
+}  // namespace sheaf::shuffle

@@ -1,0 +1,88 @@
+#pragma once
+
+// A pair inside the shuffle:
+//
+//   u32 key size, big-endian | u16 tail size | key | tail
+//   key:  [part number] [sequence, if the job keeps input order] the job's key
+//   tail: [sequence, if the order of values matters] the value, or a Blob that says where it is
+//
+// Records sort by key and then by sequence, which is the place of the emit in the input.
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "sheaf/bytes.hpp"
+
+namespace sheaf::shuffle {
+
+inline constexpr std::size_t header_size = 6;
+inline constexpr std::size_t sequence_size = 8;
+inline constexpr std::uint16_t blob_flag = 0x8000;
+inline constexpr std::size_t max_inline_value = blob_flag - 1 - sequence_size;
+
+/// Memory that sorting needs for each record, beyond the record.
+inline constexpr std::size_t sort_overhead = 32;
+
+/// A record in memory that something else owns.
+class RecordRef {
+ public:
+  RecordRef() = default;
+  explicit RecordRef(const char* start) : start_(start) {}
+
+  const char* start() const { return start_; }
+  std::size_t key_size() const { return load_big_endian<std::uint32_t>(start_); }
+  std::size_t tail_size() const { return load<std::uint16_t>(start_ + 4) & (blob_flag - 1U); }
+  bool has_blob() const { return (load<std::uint16_t>(start_ + 4) & blob_flag) != 0; }
+  std::size_t size() const { return header_size + key_size() + tail_size(); }
+  std::string_view key() const { return {start_ + header_size, key_size()}; }
+  std::string_view tail() const { return {start_ + header_size + key_size(), tail_size()}; }
+  std::string_view bytes() const { return {start_, size()}; }
+
+  /// Covers a record of up to 128 bytes.
+  void prefetch() const {
+    __builtin_prefetch(start_);
+    __builtin_prefetch(start_ + 64);
+    __builtin_prefetch(start_ + 127);
+  }
+
+ private:
+  const char* start_;
+};
+
+/// Which of the optional parts a job's records have.
+struct RecordFormat {
+  enum class Order : std::uint8_t { by_key, by_key_then_sequence, by_sequence };
+
+  std::uint32_t parts = 1;
+  Order order = Order::by_key;
+
+  std::size_t part_size() const {
+    return parts > 1 ? (static_cast<std::size_t>(std::bit_width(parts - 1)) + 7) / 8 : 0;
+  }
+  std::size_t key_prefix() const {
+    return part_size() + (order == Order::by_sequence ? sequence_size : 0);
+  }
+  std::size_t tail_prefix() const {
+    return order == Order::by_key_then_sequence ? sequence_size : 0;
+  }
+
+  static void put_part(char* key, std::size_t part_size, std::uint32_t part) {
+    for (std::size_t i = part_size; i-- > 0; part >>= 8U) key[i] = static_cast<char>(part);
+  }
+  static std::uint32_t part_of(std::string_view key, std::size_t part_size) {
+    std::uint32_t part = 0;
+    for (std::size_t i = 0; i < part_size; ++i)
+      part = part << 8U | static_cast<std::uint8_t>(key[i]);
+    return part;
+  }
+
+  bool before(RecordRef left, RecordRef right) const {
+    const int by_key = left.key().compare(right.key());
+    if (by_key != 0 || order != Order::by_key_then_sequence) return by_key < 0;
+    return load_big_endian<std::uint64_t>(left.tail().data()) <
+           load_big_endian<std::uint64_t>(right.tail().data());
+  }
+};
+
+}  // namespace sheaf::shuffle

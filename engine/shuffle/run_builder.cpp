@@ -1,0 +1,133 @@
+#include "shuffle/run_builder.hpp"
+
+#include <algorithm>
+
+#include "sheaf/error.hpp"
+
+namespace sheaf::shuffle {
+namespace {
+
+/// From this size on, a value in memory is cheaper to leave in place than to move with its key.
+constexpr std::size_t least_blob = 384;
+
+}  // namespace
+
+std::size_t MapOutput::run_bytes() const {
+  const std::uint64_t wanted = store_.is_spilling()
+                                   ? std::max<std::uint64_t>(16 * mib, sealed_bytes_ / 32)
+                                   : std::max<std::uint64_t>(6 * mib, sealed_bytes_ / 128);
+  return std::min<std::uint64_t>(wanted, max_run_bytes_);
+}
+
+void MapOutput::seal(Staging& staging) {
+  if (staging.count == 0) return;
+  staging.records.resize(staging.count);
+  const char* next = staging.bytes.data();
+  for (RecordRef& record : staging.records) {
+    __builtin_prefetch(next + 1024);
+    record = RecordRef(next);
+    next += record.size();
+  }
+  const std::size_t size = staging.bytes.size();
+  RunWriter writer(store_.allocate(size), size + staging.count * sort_overhead + staging.blob_bytes,
+                   staging.write_buffer);
+  writer.append(staging.sorter.sort(staging.records));
+  Run run = std::move(writer).finish();
+  sealed_bytes_ += size;
+  staging.bytes.clear();
+  staging.count = staging.blob_bytes = 0;
+
+  const std::scoped_lock lock(mutex_);
+  runs_.push_back(std::move(run));
+}
+
+void MapOutput::seal_soon(std::unique_ptr<Staging>& staging) {
+  std::unique_ptr<Staging> spare = spares_.take();
+  if (!spare) {
+    seal(*staging);
+    return;
+  }
+  spare.swap(staging);
+  // Shared only because a TBB task is called as const.
+  helpers_.run([this, full = std::make_shared<std::unique_ptr<Staging>>(std::move(spare))] {
+    seal(**full);
+    spares_.give(std::move(*full));
+  });
+}
+
+std::vector<Run> MapOutput::finish() {
+  helpers_.wait();
+  while (spares_.take()) {
+  }
+  return std::move(runs_);
+}
+
+RunBuilder::RunBuilder(MapOutput& output, const detail::Partitioner& partitioner)
+    : output_(output),
+      partitioner_(partitioner),
+      format_(output.format()),
+      part_size_(format_.part_size()),
+      key_prefix_(format_.key_prefix()),
+      tail_prefix_(format_.tail_prefix()),
+      staging_(std::make_unique<Staging>(format_)),
+      run_bytes_(output.run_bytes()) {}
+
+std::optional<Blob> RunBuilder::set_apart(std::string_view value) {
+  constexpr std::size_t largest_block = 2 * mib;
+  Store& store = output_.store();
+  const bool must = value.size() > max_inline_value;
+  if (!must && value.size() > blob_space_.size()) {
+    if (store.is_spilling()) return std::nullopt;
+    blob_block_size_ = std::max(value.size(), std::min(2 * blob_block_size_, largest_block));
+    char* block = store.allocate_memory(blob_block_size_);
+    if (block == nullptr) return std::nullopt;
+    blob_space_ = {block, blob_block_size_};
+  }
+  Blob blob{Extent::of(blob_space_.data()), value.size()};
+  if (must) {
+    blob.extent = store.allocate(value.size());
+  } else {
+    blob_space_ = blob_space_.subspan(value.size());
+  }
+  blob.extent.write(0, value);
+  staging_->blob_bytes += value.size();
+  return blob;
+}
+
+void RunBuilder::add(std::string_view key, std::string_view value) {
+  if (std::max(key.size(), value.size()) > max_record_size) [[unlikely]] {
+    throw Error("a key or value is larger than the limit of 1 GiB");
+  }
+  const std::uint32_t part =
+      part_size_ > 0 && partitioner_ ? partitioner_(key, format_.parts) : part_;
+  std::optional<Blob> blob;
+  if (value.size() >= least_blob && (blob = set_apart(value))) {
+    value = {reinterpret_cast<const char*>(&*blob), sizeof(Blob)};
+  }
+
+  const std::size_t key_size = key_prefix_ + key.size();
+  const std::size_t tail_size = tail_prefix_ + value.size();
+  Staging& staging = *staging_;
+  char* out = staging.bytes.extend(header_size + key_size + tail_size);
+  store_big_endian(out, static_cast<std::uint32_t>(key_size));
+  store(out + 4, static_cast<std::uint16_t>(tail_size | (blob ? blob_flag : 0U)));
+  out += header_size;
+  RecordFormat::put_part(out, part_size_, part);
+  if (key_prefix_ > part_size_) store_big_endian(out + part_size_, sequence_);
+  out = copy_bytes(out + key_prefix_, key);
+  if (tail_prefix_ > 0) store_big_endian(out, sequence_);
+  copy_bytes(out + tail_prefix_, value);
+  ++sequence_;
+
+  if (staging.bytes.size() + ++staging.count * sort_overhead >= run_bytes_) [[unlikely]] {
+    output_.seal_soon(staging_);
+    run_bytes_ = output_.run_bytes();
+  }
+}
+
+void RunBuilder::finish() {
+  output_.seal(*staging_);
+  output_.donate(std::move(staging_));
+}
+
+}  // namespace sheaf::shuffle

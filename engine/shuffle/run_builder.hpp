@@ -1,0 +1,95 @@
+#pragma once
+
+#include <tbb/task_group.h>
+
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "sheaf/detail/program.hpp"
+#include "shuffle/run.hpp"
+#include "shuffle/sorter.hpp"
+#include "shuffle/spares.hpp"
+
+namespace sheaf::shuffle {
+
+/// Unsorted records, few enough to be sorted in cache.
+struct Staging {
+  explicit Staging(RecordFormat format) : sorter(format) {}
+
+  Buffer bytes;
+  std::size_t count = 0;
+  std::uint64_t blob_bytes = 0;
+  std::vector<RecordRef> records;
+  Sorter sorter;
+  Buffer write_buffer;
+};
+
+/// The sorted runs that all workers' map output becomes. Threads use it at once.
+class MapOutput {
+ public:
+  MapOutput(RecordFormat format, Store& store, std::size_t max_run_bytes)
+      : format_(format), store_(store), max_run_bytes_(max_run_bytes) {}
+
+  RecordFormat format() const { return format_; }
+  Store& store() const { return store_; }
+
+  /// How large the next run should be. Small runs sort fastest, but the merge cuts each run once
+  /// for each range, so they grow with the output.
+  std::size_t run_bytes() const;
+  /// Sorts the staged records into a run, and empties the staging.
+  void seal(Staging& staging);
+  /// The same on an idle core, if there is one. Leaves an empty staging in `staging`.
+  void seal_soon(std::unique_ptr<Staging>& staging);
+  /// Offers the staging of a worker that has run out of work.
+  void donate(std::unique_ptr<Staging> staging) { spares_.give(std::move(staging)); }
+  /// Waits for seal_soon(). Call it once all workers are done, even if they failed.
+  std::vector<Run> finish();
+
+ private:
+  RecordFormat format_;
+  Store& store_;
+  std::size_t max_run_bytes_;
+  std::atomic<std::uint64_t> sealed_bytes_ = 0;
+  std::mutex mutex_;
+  std::vector<Run> runs_;
+  Spares<Staging> spares_;
+  tbb::task_group helpers_;
+};
+
+/// Takes one worker's pairs into the shuffle.
+class RunBuilder final : public detail::Collector {
+ public:
+  /// With no partitioner, pairs go to the part that start_piece() names.
+  RunBuilder(MapOutput& output, const detail::Partitioner& partitioner);
+
+  void start_piece(std::uint64_t first_sequence, std::uint32_t part) {
+    sequence_ = first_sequence;
+    part_ = part;
+  }
+  void add(std::string_view key, std::string_view value) override;
+  /// Seals what is left. Nothing may be added afterwards.
+  void finish();
+
+ private:
+  std::optional<Blob> set_apart(std::string_view value);
+
+  MapOutput& output_;
+  const detail::Partitioner& partitioner_;
+  RecordFormat format_;
+  std::size_t part_size_;
+  std::size_t key_prefix_;
+  std::size_t tail_prefix_;
+
+  std::unique_ptr<Staging> staging_;
+  std::size_t run_bytes_;
+  std::uint64_t sequence_ = 0;
+  std::uint32_t part_ = 0;
+  std::span<char> blob_space_;
+  std::size_t blob_block_size_ = 4 * kib;
+};
+
+}  // namespace sheaf::shuffle

@@ -1,0 +1,182 @@
+#include "shuffle/sorter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace sheaf::shuffle {
+namespace {
+
+using Entry = std::uint64_t;
+using Entries = std::span<Entry>;
+
+constexpr Entry index_mask = Sorter::max_records - 1;
+constexpr unsigned entry_key_bytes = 5;
+constexpr std::size_t prefetch_distance = 12;
+
+template <class T>
+std::span<T> as_span(Buffer& buffer) {
+  return {reinterpret_cast<T*>(buffer.data()), buffer.size() / sizeof(T)};
+}
+
+void insertion_sort(Entries entries) {
+  for (std::size_t i = 1; i < entries.size(); ++i) {
+    const Entry entry = entries[i];
+    std::size_t hole = i;
+    for (; hole > 0 && entries[hole - 1] > entry; --hole) entries[hole] = entries[hole - 1];
+    entries[hole] = entry;
+  }
+}
+
+/// Sorts on the top Passes * Bits bits, lowest digit first.
+template <unsigned Passes, unsigned Bits>
+void radix_sort(Entries entries, Entry* scratch) {
+  const auto digit = [](Entry entry, unsigned pass) {
+    return (entry >> (64 - (Passes - pass) * Bits)) & ((1U << Bits) - 1);
+  };
+  std::array<std::array<std::uint32_t, 1U << Bits>, Passes> counts{};
+  for (const Entry entry : entries) {
+#pragma GCC unroll 4
+    for (unsigned pass = 0; pass < Passes; ++pass) ++counts[pass][digit(entry, pass)];
+  }
+  Entry* from = entries.data();
+#pragma GCC unroll 4
+  for (unsigned pass = 0; pass < Passes; ++pass) {
+    auto& next = counts[pass];
+    if (next[digit(*from, pass)] == entries.size()) continue;
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    for (const Entry entry : std::span(from, entries.size()))
+      scratch[next[digit(entry, pass)]++] = entry;
+    std::swap(from, scratch);
+  }
+  if (from != entries.data()) std::copy_n(from, entries.size(), entries.data());
+}
+
+/// Returns how many leading bytes the entries are now sorted on.
+unsigned sort_entries(Entries entries, Entry* scratch) {
+  if (entries.size() <= 40) {
+    insertion_sort(entries);
+    return entry_key_bytes;
+  }
+  if (std::ranges::is_sorted(entries)) return entry_key_bytes;
+  if (entries.size() <= 1500) {
+    radix_sort<3, 8>(entries, scratch);
+    return 3;
+  }
+  radix_sort<3, 11>(entries, scratch);
+  return 4;
+}
+
+/// How many bytes from `depth` on both have in common, up to `limit`.
+std::size_t common_size(std::string_view left, std::string_view right, std::size_t depth,
+                        std::size_t limit) {
+  limit = std::min(limit, std::max(right.size(), depth) - depth);
+  for (std::size_t same = 0; same < limit; same += 8) {
+    const std::uint64_t difference = load<std::uint64_t>(left.data() + depth + same) ^
+                                     load<std::uint64_t>(right.data() + depth + same);
+    if (difference != 0) {
+      return std::min(limit, same + static_cast<unsigned>(std::countr_zero(difference)) / 8);
+    }
+  }
+  return limit;
+}
+
+/// The bytes from `depth` on, padded with zeros, in the top of an entry.
+Entry key_bits(std::string_view bytes, std::size_t depth) {
+  static constexpr std::array<Entry, entry_key_bytes + 1> masks{
+      0, 0xffULL << 56U, 0xffffULL << 48U, 0xffffffULL << 40U, 0xffffffffULL << 32U, ~index_mask};
+  const std::size_t start = std::min(depth, bytes.size());
+  return load_big_endian<Entry>(bytes.data() + start) &
+         masks[std::min<std::size_t>(bytes.size() - start, entry_key_bytes)];
+}
+
+}  // namespace
+
+template <Sorter::Stage Of>
+void Sorter::refine(Tie tie) {
+  const Entries entries = as_span<Entry>(entries_).subspan(tie.first, tie.count);
+  const RecordRef* const records = records_;
+  const auto bytes_at = [&](std::size_t i) -> std::string_view {
+    const std::size_t ahead = std::min(i + prefetch_distance, entries.size() - 1);
+    __builtin_prefetch(records[entries[ahead] & index_mask].start());
+    const RecordRef record = records[entries[i] & index_mask];
+    if constexpr (Of == Stage::key) return record.key();
+    if constexpr (Of == Stage::key_size) return {record.start(), sizeof(std::uint32_t)};
+    return {record.tail().data(), sequence_size};
+  };
+
+  // Skip what all have in common. Where that is nothing, the first few show it.
+  const std::string_view first = bytes_at(0);
+  std::size_t common = std::max<std::size_t>(first.size(), tie.depth) - tie.depth;
+  std::size_t shortest = first.size();
+  std::size_t longest = first.size();
+  std::size_t seen = 1;
+  for (; seen < entries.size() && (common > 0 || longest <= tie.depth); ++seen) {
+    const std::string_view bytes = bytes_at(seen);
+    common = common_size(first, bytes, tie.depth, common);
+    shortest = std::min(shortest, bytes.size());
+    longest = std::max(longest, bytes.size());
+  }
+  tie.depth += static_cast<std::uint32_t>(common);
+
+  if (seen == entries.size() && longest <= tie.depth) {
+    if (shortest != longest) {
+      ties_.push_back({tie.first, tie.count, 0, Stage::key_size});
+    } else if (Of != Stage::sequence && format_.tail_prefix() > 0) {
+      refine<Stage::sequence>({tie.first, tie.count, 0, Stage::sequence});
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    entries[i] = key_bits(bytes_at(i), tie.depth) | (entries[i] & index_mask);
+  }
+  find_ties(tie, sort_entries(entries, as_span<Entry>(scratch_).data()));
+}
+
+void Sorter::find_ties(Tie sorted, unsigned bytes) {
+  const Entry* const entries = as_span<Entry>(entries_).data();
+  const Entry least_difference = Entry{1} << (64 - 8 * bytes);
+  const std::uint32_t end = sorted.first + sorted.count;
+  const auto ties_previous = [&](std::uint32_t i) {
+    return (entries[i - 1] ^ entries[i]) < least_difference;
+  };
+  for (std::uint32_t i = sorted.first + 1; i < end; ++i) {
+    if (!ties_previous(i)) continue;
+    const std::uint32_t first = i - 1;
+    while (i < end && ties_previous(i)) ++i;
+    ties_.push_back({first, i - first, sorted.depth + bytes, sorted.stage});
+  }
+}
+
+std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
+  if (records.size() < 2) return records;
+  records_ = records.data();
+  for (Buffer* buffer : {&entries_, &scratch_}) {
+    buffer->clear();
+    buffer->resize(records.size() * sizeof(Entry));
+  }
+  const Entries entries = as_span<Entry>(entries_);
+  std::iota(entries.begin(), entries.end(), 0);
+
+  ties_.assign(1, {0, static_cast<std::uint32_t>(records.size()), 0, Stage::key});
+  while (!ties_.empty()) {
+    const Tie tie = ties_.back();
+    ties_.pop_back();
+    if (ties_.size() >= 4) {  // Most ties are small, so look ahead across them.
+      const Tie& soon = ties_[ties_.size() - 4];
+      __builtin_prefetch(records[entries[soon.first] & index_mask].start());
+      __builtin_prefetch(records[entries[soon.first + 1] & index_mask].start());
+    }
+    switch (tie.stage) {
+      case Stage::key: refine<Stage::key>(tie); break;
+      case Stage::key_size: refine<Stage::key_size>(tie); break;
+      case Stage::sequence: refine<Stage::sequence>(tie); break;
+    }
+  }
+
+  const std::span<RecordRef> sorted = as_span<RecordRef>(scratch_);
+  for (std::size_t i = 0; i < sorted.size(); ++i) sorted[i] = records[entries[i] & index_mask];
+  return sorted;
+}
+
+}  // namespace sheaf::shuffle

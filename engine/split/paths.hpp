@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sheaf {
+
+/// Without "." parts, doubled slashes or a last slash. ".." stays: a link may stand before it.
+std::string tidy_path(std::string_view path);
+
+/// The parts of a tidy path around its last slash. With no slash, the directory is ".".
+std::string_view parent_of(std::string_view path);
+std::string_view base_name(std::string_view path);
+
+/// Whether one resolved path is the other, or lies under it.
+bool is_within(std::string_view path, std::string_view directory);
+
+/// In the name of each directory where an output is built before it is published.
+inline constexpr std::string_view staging_mark = ".sheaf-staging-";
+
+}  // namespace sheaf

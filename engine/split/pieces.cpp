@@ -1,0 +1,63 @@
+#include "split/pieces.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sheaf/bytes.hpp"
+
+namespace sheaf {
+namespace {
+
+/// Opening a file takes about as long as mapping this much.
+constexpr std::uint64_t cost_of_a_file = 2 * kib;
+
+void add_parts(std::size_t task, const Slice& slice, std::uint64_t share,
+               std::vector<Piece>& pieces) {
+  for (std::uint64_t done = 0; done < slice.length; done += share) {
+    const Slice part{slice.directory, slice.file, slice.offset + done,
+                     std::min(share, slice.length - done)};
+    pieces.push_back({task, {&slice, 1}, part, part.length});
+  }
+}
+
+}  // namespace
+
+std::vector<Piece> make_pieces(const Plan& plan, std::uint64_t share,
+                               const std::function<bool(const Slice&)>& can_cut) {
+  std::vector<Piece> pieces;
+  pieces.reserve(plan.tasks.size());
+  for (std::size_t index = 0; index < plan.tasks.size(); ++index) {
+    const PlannedTask& task = plan.tasks[index];
+    bool open = false;  // Whether the last piece can take another slice.
+    for (const Slice& slice : task.slices) {
+      if (share > 0 && slice.length > share + share / 2 && can_cut(slice)) {
+        add_parts(index, slice, share, pieces);
+        open = false;
+        continue;
+      }
+      if (open) {
+        const Piece& last = pieces.back();
+        open = !(share > 0 && last.cost + slice.length > share) &&
+               !(task.mapper_per_directory && last.slices.back().directory != slice.directory);
+      }
+      if (!open) pieces.push_back({index, std::span(&slice, 0)});
+      open = true;
+      Piece& piece = pieces.back();
+      piece.slices = {piece.slices.data(), piece.slices.size() + 1};
+      piece.cost += slice.length + cost_of_a_file;
+    }
+  }
+  return pieces;
+}
+
+std::vector<std::size_t> starting_order(std::span<const Piece> pieces) {
+  std::vector<std::uint64_t> task_cost(pieces.empty() ? 0 : pieces.back().task + 1);
+  for (const Piece& piece : pieces) task_cost[piece.task] += piece.cost;
+  std::vector<std::size_t> order(pieces.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t piece) { return task_cost[pieces[piece].task]; });
+  return order;
+}
+
+}  // namespace sheaf

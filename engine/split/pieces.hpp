@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sheaf/plan.hpp"
+
+namespace sheaf {
+
+/// What one mapper instance reads: a task, one directory of a packed task, or a share of a task
+/// whose mapper is stateless.
+struct Piece {
+  std::size_t task = 0;
+  std::span<const Slice> slices;  // Into the plan.
+  std::optional<Slice> part{};    // Stands in for the only slice, where that was cut further.
+  std::uint64_t cost = 0;         // Its bytes, plus a little for each file.
+
+  std::span<const Slice> ranges() const { return part ? std::span(&*part, 1) : slices; }
+};
+
+/// In input order. `share` is the size of a stateless mapper's pieces, and 0 for any other.
+std::vector<Piece> make_pieces(const Plan& plan, std::uint64_t share,
+                               const std::function<bool(const Slice&)>& can_cut);
+
+/// The order to start them in: largest task first, and each task from front to back.
+std::vector<std::size_t> starting_order(std::span<const Piece> pieces);
+
+}  // namespace sheaf
