@@ -1,0 +1,52 @@
+sheaf_add_library(formats
+  binary/fixed_reader.cpp
+  binary/plain_fields.cpp
+  binary/signatures.cpp
+  binary/whole_reader.cpp
+  codec/blocks.cpp
+  codec/codec.cpp
+  codec/deflate.cpp
+  codec/streams.cpp
+  explain.cpp
+  hadoop/checksums.cpp
+  hadoop/header.cpp
+  hadoop/key_text.cpp
+  hadoop/map_check.cpp
+  hadoop/map_file.cpp
+  hadoop/map_index.cpp
+  hadoop/pair_layout.cpp
+  hadoop/pair_reader.cpp
+  hadoop/sequence_file.cpp
+  hadoop/sequence_reader.cpp
+  hadoop/sequence_writer.cpp
+  hadoop/stored_types.cpp
+  inspect.cpp
+  java/data_input.cpp
+  java/data_output.cpp
+  java/java_reader.cpp
+  java/record_decoder.cpp
+  java/schema.cpp
+  java/schema_lexer.cpp
+  java/schema_parser.cpp
+  java/walker.cpp
+  java/writables.cpp
+  registry.cpp
+  text/cells.cpp
+  text/csv_header.cpp
+  text/csv_reader.cpp
+  text/csv_rows.cpp
+  text/csv_writer.cpp
+  text/json.cpp
+  text/json_lines_reader.cpp
+  text/key_value_reader.cpp
+  text/line_splitter.cpp
+  text/line_writer.cpp
+  text/lines_reader.cpp
+  text/numbers.cpp
+  text/text_writer.cpp
+  text/transcode.cpp)
+
+target_link_libraries(sheaf_formats
+  PUBLIC sheaf::engine
+  PRIVATE fmt::fmt TBB::tbb Boost::headers simdjson::simdjson Snappy::snappy BZip2::BZip2
+          PkgConfig::SheafCodecs csv)

@@ -1,0 +1,39 @@
+#include "binary/plain_fields.hpp"
+
+#include "sheaf/error.hpp"
+#include "sheaf/fields.hpp"
+
+namespace sheaf {
+
+PlainFields::PlainFields(const ReadRequest& request, Kind kind) : kind_(kind) {
+  const std::vector<std::string> names{kind == Kind::text ? "line" : "bytes", "file", "offset"};
+  try {
+    for (const std::string& name : request.fields)
+      wanted_.push_back(static_cast<Which>(find_field(names, name)));
+  } catch (const UsageError& error) {
+    throw UsageError(
+        std::string(error.what()) +
+        ". For more, use --schema for Java records, or --reader csv, jsonl or keyvalue");
+  }
+}
+
+std::vector<FieldType> PlainFields::types() const {
+  const std::vector<FieldType> all{{kind_}, {Kind::text}, {Kind::int64}};
+  std::vector<FieldType> types;
+  types.reserve(wanted_.size());
+  for (const Which which : wanted_) types.push_back(all[which]);
+  return types;
+}
+
+void PlainFields::add(const Input& input, Batch& batch) const {
+  if (wanted_.empty()) return;
+  const std::string_view path = batch.arena.copy(input.path());
+  for (const Batch::Item& item : batch.records) {
+    const std::array all{
+        Field::of_bytes(item.bytes, kind_ == Kind::text ? Field::Form::text : Field::Form::bytes),
+        Field::of_bytes(path), Field::of_integer(static_cast<std::int64_t>(item.offset))};
+    for (const Which which : wanted_) batch.fields.push_back(all[which]);
+  }
+}
+
+}  // namespace sheaf

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sheaf/reader.hpp"
+
+namespace sheaf {
+
+/// The fields of a record that has no parts: itself, its `file` and its `offset`.
+class PlainFields {
+ public:
+  /// A text record is named "line" and any other "bytes".
+  PlainFields(const ReadRequest& request, Kind kind);
+
+  std::vector<FieldType> types() const;
+  /// For each record of the batch.
+  void add(const Input& input, Batch& batch) const;
+
+ private:
+  enum Which : std::uint8_t { record, file, offset };
+
+  Kind kind_;
+  std::vector<Which> wanted_;
+};
+
+}  // namespace sheaf

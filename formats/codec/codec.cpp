@@ -1,0 +1,151 @@
+#include "codec/codec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "sheaf/error.hpp"
+
+namespace sheaf::codec {
+namespace {
+
+constexpr std::string_view package = "org.apache.hadoop.io.compress.";
+
+constexpr std::array codecs{
+    Codec{"zlib", ".deflate", "DefaultCodec", zlib_decompressor, zlib_compressor},
+    Codec{"gzip", ".gz", "GzipCodec", gzip_decompressor, gzip_compressor},
+    Codec{"bzip2", ".bz2", "BZip2Codec", bzip2_decompressor, bzip2_compressor},
+    Codec{"snappy", ".snappy", "SnappyCodec", snappy_decompressor, snappy_compressor},
+    Codec{"lz4", ".lz4", "Lz4Codec", lz4_decompressor, lz4_compressor},
+    Codec{"zstd", ".zst", "ZStandardCodec", zstd_decompressor, zstd_compressor},
+    Codec{"xz", ".xz", "", xz_decompressor, nullptr},
+};
+
+/// Runs a decompressor over any number of streams in a row.
+class Streams {
+ public:
+  explicit Streams(Decompressor& decompressor) : decompressor_(decompressor) {}
+
+  bool is_between() const { return between_; }
+
+  /// `in` is short of a lookahead only at the end of the data.
+  void step(std::string_view& in, std::span<char>& out) {
+    if (std::exchange(between_, false)) decompressor_.reset();
+    const std::size_t before = in.size() + out.size();
+    between_ = decompressor_.step(in, out);
+    if (!between_ && in.size() + out.size() == before) throw Malformed("it is cut off");
+  }
+
+ private:
+  Decompressor& decompressor_;
+  bool between_ = true;
+};
+
+class Decoding final : public ByteSource {
+ public:
+  Decoding(const Codec& codec, std::unique_ptr<ByteSource> source)
+      : codec_(codec),
+        decompressor_(codec.decompressor()),
+        streams_(*decompressor_),
+        source_(std::move(source)) {}
+
+  std::size_t read(std::span<char> into) override {
+    std::span<char> out = into;
+    while (!damage_ && out.size() == into.size()) {
+      top_up();
+      if (streams_.is_between() && is_padding()) return 0;
+      try {
+        streams_.step(in_, out);
+      } catch (const Malformed& fault) {
+        damage_ = fmt::format("the {} data is damaged near byte {} of the file: {}", codec_.name,
+                              read_ - in_.size(), fault.what());
+      }
+    }
+    if (out.size() == into.size()) throw Malformed(damage_.value_or(""));
+    return into.size() - out.size();
+  }
+
+ private:
+  static constexpr std::size_t given_back = 8;
+  static constexpr std::size_t capacity = 4 * Decompressor::lookahead;
+
+  /// Tapes and block devices pad with zeros, which gzip itself passes over.
+  bool is_padding() const {
+    return exhausted_ && (in_.empty() || (read_ > in_.size() &&
+                                          in_.find_first_not_of('\0') == std::string_view::npos));
+  }
+
+  void top_up() {
+    if (exhausted_ || in_.size() >= Decompressor::lookahead) return;
+    if (buffer_.empty()) {
+      buffer_.resize(std::min<std::uint64_t>(capacity, source_->size().value_or(capacity) + 1) +
+                     given_back);
+    } else {
+      std::memmove(buffer_.data(), in_.data() - given_back, in_.size() + given_back);
+    }
+    std::size_t end = given_back + in_.size();
+    while (!exhausted_ && end < buffer_.size()) {
+      const std::size_t count = source_->read({buffer_.data() + end, buffer_.size() - end});
+      exhausted_ = count == 0;
+      end += count;
+      read_ += count;
+    }
+    in_ = buffer_.view().substr(given_back, end - given_back);
+  }
+
+  const Codec& codec_;
+  std::unique_ptr<Decompressor> decompressor_;
+  Streams streams_;
+  std::unique_ptr<ByteSource> source_;
+  Buffer buffer_;
+  std::string_view in_;
+  std::uint64_t read_ = 0;
+  bool exhausted_ = false;
+  std::optional<std::string> damage_;  // Told once the bytes before it have been.
+};
+
+}  // namespace
+
+std::span<const Codec> all() { return codecs; }
+
+const Codec& named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Codec& codec : codecs) {
+    if (codec.compressor == nullptr) continue;
+    if (codec.name == name) return codec;
+    names.emplace_back(codec.name);
+  }
+  throw UsageError("--compress has no codec " + excerpt(name) + suggest(name, names));
+}
+
+const Codec* of_hadoop_class(std::string_view qualified_name) {
+  if (!qualified_name.starts_with(package)) return nullptr;
+  const std::string_view name = qualified_name.substr(package.size());
+  if (name == "DeflateCodec") return &named("zlib");
+  const auto* found = std::ranges::find(codecs, name, &Codec::hadoop_class);
+  return found == codecs.end() || name.empty() ? nullptr : found;
+}
+
+std::string hadoop_class_of(const Codec& codec) {
+  return fmt::format("{}{}", package, codec.hadoop_class);
+}
+
+void decompress(Decompressor& decompressor, std::string_view bytes, Buffer& out) {
+  const std::size_t start = out.size();
+  Streams streams(decompressor);
+  do {
+    if (out.size() - start > max_record_size) throw Malformed("it expands past the limit of 1 GiB");
+    out.reserve(out.size() + std::clamp(4 * bytes.size(), 4 * kib, mib));
+    std::span<char> room(out.data() + out.size(), std::min(out.capacity() - out.size(), 64 * mib));
+    streams.step(bytes, room);
+    out.resize(static_cast<std::size_t>(room.data() - out.data()));
+  } while (!streams.is_between() || !bytes.empty());
+}
+
+std::unique_ptr<ByteSource> decoding(const Codec& codec, std::unique_ptr<ByteSource> source) {
+  return std::make_unique<Decoding>(codec, std::move(source));
+}
+
+}  // namespace sheaf::codec

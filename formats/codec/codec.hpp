@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "sheaf/bytes.hpp"
+#include "sheaf/input.hpp"
+
+namespace sheaf::codec {
+
+/// Decodes one compressed stream after another. Throws Malformed.
+class Decompressor {
+ public:
+  Decompressor() = default;
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+  virtual ~Decompressor() = default;
+
+  /// Gets ready for a stream.
+  virtual void reset() = 0;
+  /// Takes from the front of `in`, fills the front of `out`, and says whether the stream has ended.
+  /// `in` holds `lookahead` bytes unless the data ends sooner. Up to 8 bytes that an earlier step
+  /// took may be given back.
+  virtual bool step(std::string_view& in, std::span<char>& out) = 0;
+
+  static constexpr std::size_t lookahead = 72 * kib;
+};
+
+/// Belongs to one thread.
+class Compressor {
+ public:
+  Compressor() = default;
+  Compressor(const Compressor&) = delete;
+  Compressor& operator=(const Compressor&) = delete;
+  virtual ~Compressor() = default;
+
+  /// Appends one whole stream.
+  virtual void compress(std::string_view bytes, Buffer& out) = 0;
+};
+
+struct Codec {
+  std::string_view name;
+  std::string_view suffix;
+  std::string_view hadoop_class;  // Without its package. Empty if Hadoop has none.
+  std::unique_ptr<Decompressor> (*decompressor)();
+  std::unique_ptr<Compressor> (*compressor)();  // Null if sheaf only reads it.
+};
+
+std::span<const Codec> all();
+/// One that can be written. Throws UsageError.
+const Codec& named(std::string_view name);
+/// Null if it is not known.
+const Codec* of_hadoop_class(std::string_view qualified_name);
+std::string hadoop_class_of(const Codec& codec);
+
+/// Appends what `bytes` decode to. Throws Malformed, also past max_record_size.
+void decompress(Decompressor& decompressor, std::string_view bytes, Buffer& out);
+
+/// The decoded bytes of a file. One that is empty decodes to nothing.
+std::unique_ptr<ByteSource> decoding(const Codec& codec, std::unique_ptr<ByteSource> source);
+
+std::unique_ptr<Decompressor> zlib_decompressor();
+std::unique_ptr<Decompressor> gzip_decompressor();
+std::unique_ptr<Decompressor> bzip2_decompressor();
+std::unique_ptr<Decompressor> xz_decompressor();
+std::unique_ptr<Decompressor> zstd_decompressor();
+std::unique_ptr<Decompressor> snappy_decompressor();
+std::unique_ptr<Decompressor> lz4_decompressor();
+std::unique_ptr<Compressor> zlib_compressor();
+std::unique_ptr<Compressor> gzip_compressor();
+std::unique_ptr<Compressor> bzip2_compressor();
+std::unique_ptr<Compressor> zstd_compressor();
+std::unique_ptr<Compressor> snappy_compressor();
+std::unique_ptr<Compressor> lz4_compressor();
+
+}  // namespace sheaf::codec

@@ -1,0 +1,252 @@
+#include "sheaf/map_file.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <queue>
+
+#include "hadoop/key_text.hpp"
+#include "hadoop/map_index.hpp"
+#include "hadoop/pair_layout.hpp"
+#include "hadoop/stored_types.hpp"
+#include "java/walker.hpp"
+
+namespace sheaf {
+
+/// What the copies of a reader share. Indexes are read when they are first needed.
+class MapFileReader::Files {
+ public:
+  Files(const std::string& path, const Options& options)
+      : system(*options.files),
+        paths(hadoop::find_map_files(system, path)),
+        indexes_(paths.size()) {
+    if (paths.empty())
+      throw Error(path + " is not a MapFile or a directory of them; --writer mapfile writes one");
+    Input data = hadoop::open_seekable(system, join_path(paths.front(), "data"), 4 * kib);
+    Buffer storage;
+    const hadoop::Header header = hadoop::Header::read(data, storage);
+    try {
+      const std::optional<Type> type = hadoop::key_type_of(header);
+      if (!type)
+        throw Malformed("the order of the key class " + header.key_class + " is not known");
+      key_type = *type;
+      layout = std::make_shared<hadoop::PairLayout>(header, options);
+    } catch (const Malformed& fault) {
+      data.fail(0, fault.what());
+    }
+    key_class = java::find_writable(header.key_class);
+    record_type = {Kind::record, {}, {}, layout};
+  }
+
+  const hadoop::MapIndex& index(std::size_t part) {
+    const std::scoped_lock lock(mutex_);
+    if (!indexes_[part]) {
+      Input input = hadoop::open_seekable(system, join_path(paths[part], "index"), 128 * kib);
+      indexes_[part] = std::make_unique<hadoop::MapIndex>(input, *key_class);
+    }
+    return *indexes_[part];
+  }
+
+  std::size_t part_of(std::string_view key) const {
+    return hadoop_partition(hadoop_hash(key_class->kind, key),
+                            static_cast<std::uint32_t>(paths.size()));
+  }
+
+  /// A job with a partitioner of its own shows it in its indexes; then any part may hold a key.
+  bool is_hash_partitioned() {
+    if (partitioning_ == Partitioning::unknown) {
+      bool by_hash = true;
+      for (std::size_t part = 0; part < paths.size() && by_hash; ++part) {
+        by_hash = std::ranges::all_of(
+            index(part).entries, [&](const auto& entry) { return part_of(entry.key) == part; });
+      }
+      partitioning_ = by_hash ? Partitioning::by_hash : Partitioning::other;
+    }
+    return partitioning_ == Partitioning::by_hash;
+  }
+
+  FileSystem& system;
+  std::vector<std::string> paths;
+  const java::Writable* key_class = nullptr;
+  Type key_type;
+  std::shared_ptr<const hadoop::PairLayout> layout;
+  Type record_type;
+
+ private:
+  enum class Partitioning : std::uint8_t { unknown, by_hash, other };
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<hadoop::MapIndex>> indexes_;
+  std::atomic<Partitioning> partitioning_ = Partitioning::unknown;
+};
+
+/// A place in one part.
+class MapFileReader::Cursor {
+ public:
+  Cursor(Files& files, std::size_t part)
+      : files_(files),
+        entries_(files.index(part).entries),
+        input_(hadoop::open_seekable(files.system, join_path(files.paths[part], "data"),
+                                     read_size(), files.paths.size() <= most_open_parts)),
+        pairs_(input_),
+        walker_(files.layout->schema()) {
+    if (!files.layout->suits(pairs_.header()))
+      input_.fail(0, "its classes or schema are not those of the first part");
+    if (!entries_.empty() && entries_.back().offset >= input_.size()) {
+      input_.fail(entries_.back().offset,
+                  "the index points here, past the end: the file is cut off");
+    }
+  }
+
+  /// Goes to the first key that is not below `key`. The key before it is left in `previous`.
+  void seek(std::string_view key, std::optional<std::string>* previous = nullptr) {
+    // Equal keys may start before an entry for them, so the search is for the last entry below.
+    const auto entry = std::ranges::lower_bound(entries_, key, {}, &hadoop::MapIndex::Entry::key);
+    const std::uint64_t start =
+        entry == entries_.begin() ? pairs_.header().size : std::prev(entry)->offset;
+    if (!is_valid_ || key_ >= key || pair_.offset < start) {
+      pairs_.seek(start);
+      advance();
+    }
+    for (; is_valid_ && key_ < key; advance()) {
+      if (previous != nullptr) *previous = key_;
+    }
+  }
+
+  bool is_valid() const { return is_valid_; }
+  std::string_view key() const { return key_; }
+
+  void advance() {
+    is_valid_ = false;
+    if (!pairs_.read(storage_, pair_)) return;
+    try {
+      key_ = hadoop::encode_key(*files_.key_class, pair_.key, scratch_);
+    } catch (const Malformed& fault) {
+      input_.fail(pair_.offset, std::string("a key is damaged: ") + fault.what());
+    }
+    is_valid_ = true;
+  }
+
+  void visit(const OnEntry& on_entry) {
+    record_.clear();
+    try {
+      walker_.walk_all(files_.layout->value(), pair_.value, record_);
+    } catch (const java::Fault& fault) {
+      input_.fail(pair_.offset, fault.describe());
+    }
+    on_entry({key_, pair_.value, hadoop::PairLayout::join(pair_, record_)});
+  }
+
+ private:
+  static constexpr std::size_t most_open_parts = 8;
+
+  /// A fraction of the stretch between two entries, since a search ends halfway on average.
+  std::size_t read_size() const {
+    const std::uint64_t stretch = entries_.empty() ? 0 : entries_.back().offset / entries_.size();
+    return std::clamp<std::uint64_t>(stretch / 6, 4 * kib, 128 * kib);
+  }
+
+  Files& files_;
+  const std::vector<hadoop::MapIndex::Entry>& entries_;
+  Input input_;
+  hadoop::PairReader pairs_;
+  java::Walker<false> walker_;
+  Buffer storage_;
+  bool is_valid_ = false;
+  hadoop::RawPair pair_;
+  std::string_view key_;
+  Buffer scratch_;
+  Arena record_;
+};
+
+MapFileReader::MapFileReader(const std::string& path, const Options& options)
+    : files_(std::make_shared<Files>(path, options)), cursors_(files_->paths.size()) {}
+
+MapFileReader::MapFileReader(const MapFileReader& other)
+    : files_(other.files_), cursors_(other.cursors_.size()) {}
+
+MapFileReader::~MapFileReader() = default;
+
+const Type& MapFileReader::key_type() const { return files_->key_type; }
+const Type& MapFileReader::record_type() const { return files_->record_type; }
+
+std::string MapFileReader::parse_key(std::string_view text) const {
+  try {
+    return hadoop::parse_key(key_type(), text);
+  } catch (const Malformed& fault) {
+    throw UsageError("the key " + excerpt(text) + " does not suit a " +
+                     std::string(files_->key_class->name) + " MapFile: " + fault.what());
+  }
+}
+
+MapFileReader::Cursor& MapFileReader::cursor(std::size_t part) {
+  if (!cursors_[part]) cursors_[part] = std::make_unique<Cursor>(*files_, part);
+  return *cursors_[part];
+}
+
+std::uint64_t MapFileReader::get_from(std::size_t part, std::string_view key,
+                                      const OnEntry& on_entry) {
+  Cursor& place = cursor(part);
+  std::uint64_t count = 0;
+  for (place.seek(key); place.is_valid() && place.key() == key; place.advance(), ++count)
+    place.visit(on_entry);
+  return count;
+}
+
+std::uint64_t MapFileReader::get(std::string_view key, const OnEntry& on_entry) {
+  const std::size_t home = files_->part_of(key);
+  std::uint64_t count = get_from(home, key, on_entry);
+  if (count > 0 || files_->is_hash_partitioned()) return count;
+  for (std::size_t part = 0; part < cursors_.size(); ++part) {
+    if (part != home) count += get_from(part, key, on_entry);
+  }
+  return count;
+}
+
+std::optional<std::string> MapFileReader::closest(std::string_view key, Side side) {
+  std::optional<std::string> best;
+  for (std::size_t part = 0; part < cursors_.size(); ++part) {
+    Cursor& place = cursor(part);
+    std::optional<std::string> previous;
+    place.seek(key, &previous);
+    if (place.is_valid() && place.key() == key) return std::string(key);
+    if (side == Side::before) {
+      best = std::max(best, previous);
+    } else if (place.is_valid() && (!best || place.key() < *best)) {
+      best = place.key();
+    }
+  }
+  return best;
+}
+
+std::uint64_t MapFileReader::scan(std::string_view from, std::optional<std::string_view> to,
+                                  const OnEntry& on_entry, std::uint64_t limit) {
+  using Head = std::pair<std::string_view, std::size_t>;
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+  const auto offer = [&](std::size_t part) {
+    const Cursor& place = cursor(part);
+    if (place.is_valid() && (!to || place.key() < *to)) heads.emplace(place.key(), part);
+  };
+  for (std::size_t part = 0; part < cursors_.size(); ++part) {
+    cursor(part).seek(from);
+    offer(part);
+  }
+  std::uint64_t count = 0;
+  for (; count < limit && !heads.empty(); ++count) {
+    const std::size_t part = heads.top().second;
+    heads.pop();
+    cursor(part).visit(on_entry);
+    cursor(part).advance();
+    offer(part);
+  }
+  return count;
+}
+
+std::optional<std::string> MapFileReader::end_of_prefix(std::string_view prefix) {
+  std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
+  if (end.empty()) return std::nullopt;
+  ++end.back();
+  return end;
+}
+
+}  // namespace sheaf

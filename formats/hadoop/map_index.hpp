@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "java/writables.hpp"
+#include "sheaf/input.hpp"
+
+namespace sheaf::hadoop {
+
+/// The index of one MapFile, in memory.
+struct MapIndex {
+  struct Entry {
+    std::string_view key;  // Encoded.
+    std::uint64_t offset = 0;
+  };
+
+  /// `key_class` is that of the data. Throws DataError, also for entries that are out of order.
+  MapIndex(Input& input, const java::Writable& key_class);
+
+  std::vector<Entry> entries;
+  Arena keys;
+};
+
+/// Opens a file at any offset. With `stays_open` false it holds no descriptor between reads.
+Input open_seekable(FileSystem& files, const std::string& path, std::size_t read_size,
+                    bool stays_open = true);
+
+/// The MapFile at `path`, or those of the job's output there, in name order. Empty if it is
+/// neither.
+std::vector<std::string> find_map_files(FileSystem& files, const std::string& path);
+
+}  // namespace sheaf::hadoop

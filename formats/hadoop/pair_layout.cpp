@@ -1,0 +1,123 @@
+#include "hadoop/pair_layout.hpp"
+
+#include "hadoop/stored_types.hpp"
+#include "java/walker.hpp"
+#include "text/cells.hpp"
+
+namespace sheaf::hadoop {
+namespace {
+
+using java::Node;
+using java::Op;
+
+constexpr std::size_t size_prefix = sizeof(std::int32_t);
+
+Node node_of(const std::string& class_name) {
+  const java::Writable* writable = java::find_writable(class_name);
+  return writable != nullptr ? writable->node() : Node{Op::rest};
+}
+
+/// --schema describes a custom class, or what a BytesWritable holds. It comes before the file's
+/// own.
+std::optional<java::Schema> value_schema(const Header& header, const Options& options) {
+  const Op op = node_of(header.value_class).op;
+  const std::string text = header.metadata_at(metadata::schema);
+  if (options.has_schema() &&
+      (op == Op::rest || op == Op::bytes || op == Op::writable_map || !text.empty())) {
+    return java::Schema::load(options);
+  }
+  if (text.empty()) return std::nullopt;
+  try {
+    return java::Schema::parse(text, metadata::schema);
+  } catch (const UsageError& error) {
+    throw Malformed(std::string("the schema in its metadata is wrong: ") + error.what());
+  }
+}
+
+java::Schema pair_schema(const Header& header, const Options& options) {
+  Node key = node_of(header.key_class);
+  if (const std::optional<Type> type = key_type_of(header); type && type->kind >= Kind::any) {
+    key.op = Op::encoded;
+    key.type = std::make_shared<Type>(*type);
+  }
+  Node value = node_of(header.value_class);
+  const std::optional<java::Schema> schema = value_schema(header, options);
+  if (schema && value.op == Op::bytes && header.metadata_at(metadata::value_form) != "bare") {
+    value.op = Op::wrapped;
+    value.children = {schema->root()};
+  } else if (schema) {
+    value = schema->root();
+  }
+  key.name = "key";
+  value.name = "value";
+  Node pair{Op::record};
+  pair.children = {std::move(key), std::move(value)};
+  return {std::move(pair), schema ? schema->slot_count() : 0, schema ? schema->text() : ""};
+}
+
+}  // namespace
+
+PairLayout::PairLayout(const Header& header, const Options& options,
+                       std::span<const std::string> fields)
+    : header_(header),
+      has_own_schema_(!options.has_schema()),
+      schema_(pair_schema(header, options).selecting(fields, "value.")) {}
+
+bool PairLayout::suits(const Header& other) const {
+  const auto same_class = [](const std::string& left, const std::string& right) {
+    return left == right || (java::find_writable(left) != nullptr &&
+                             java::find_writable(left) == java::find_writable(right));
+  };
+  const auto same = [&](const char* name) {
+    return header_.metadata_at(name) == other.metadata_at(name);
+  };
+  return same_class(header_.key_class, other.key_class) &&
+         same_class(header_.value_class, other.value_class) && same(metadata::key_type) &&
+         (!has_own_schema_ || (same(metadata::schema) && same(metadata::value_form)));
+}
+
+std::string_view PairLayout::join(const RawPair& pair, Arena& arena) {
+  const std::size_t size = size_prefix + pair.key.size() + pair.value.size();
+  char* const record = arena.allocate(size);
+  store_big_endian(record, static_cast<std::int32_t>(pair.key.size()));
+  copy_bytes(copy_bytes(record + size_prefix, pair.key), pair.value);
+  return {record, size};
+}
+
+RawPair PairLayout::split(std::string_view record) {
+  const std::size_t key_size = load_big_endian<std::uint32_t>(record.data());
+  return {record.substr(size_prefix, key_size), record.substr(size_prefix + key_size)};
+}
+
+void PairLayout::describe(std::string_view record, Visitor& visitor) const {
+  const RawPair pair = split(record);
+  java::Walker<true> walker(schema_, &visitor);
+  Arena unused;
+  visitor.begin(Visitor::Group::record);
+  visitor.name("key");
+  walker.walk_all(key(), pair.key, unused);
+  visitor.name("value");
+  walker.walk_all(value(), pair.value, unused);
+  visitor.end();
+}
+
+void PairLayout::print(std::string_view record, Buffer& line) const {
+  const RawPair pair = split(record);
+  TabbedCells cells(line);
+  java::Walker<true> walker(schema_, &cells);
+  Arena unused;
+  if (key().op != Op::null) walker.walk_all(key(), pair.key, unused);
+  if (value().op != Op::null) walker.walk_all(value(), pair.value, unused);
+}
+
+Layout::Storage PairLayout::storage() const {
+  if (value().op == Op::wrapped) return {"", schema_.text()};
+  const java::Writable* writable = java::find_writable(header_.value_class);
+  return {writable != nullptr ? writable->qualified_name() : header_.value_class, schema_.text()};
+}
+
+void PairLayout::store(std::string_view record, Buffer& out) const {
+  out.append(split(record).value.substr(value().op == Op::wrapped ? size_prefix : 0));
+}
+
+}  // namespace sheaf::hadoop

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "hadoop/pair_reader.hpp"
+#include "java/schema.hpp"
+
+namespace sheaf::hadoop {
+
+/// A SequenceFile's pair as a record with the fields `key` and `value`. Its bytes are an int, the
+/// size of the key, and then the two Writables, just as in an uncompressed file.
+class PairLayout final : public Layout {
+ public:
+  /// `fields` may leave out "value." before the name of a value's field. Throws Malformed for
+  /// metadata that is wrong.
+  PairLayout(const Header& header, const Options& options,
+             std::span<const std::string> fields = {});
+
+  /// Whether another file's pairs are laid out in the same way.
+  bool suits(const Header& other) const;
+
+  const java::Schema& schema() const { return schema_; }
+  const java::Node& key() const { return schema_.root().children.front(); }
+  const java::Node& value() const { return schema_.root().children.back(); }
+
+  /// Copies the pair into `arena`.
+  static std::string_view join(const RawPair& pair, Arena& arena);
+  static RawPair split(std::string_view record);
+
+  std::vector<std::string> columns() const override { return {"key", "value"}; }
+  void describe(std::string_view record, Visitor& visitor) const override;
+  /// Key, TAB, value, as Hadoop's SequenceFileAsTextInputFormat gives them.
+  void print(std::string_view record, Buffer& line) const override;
+  Storage storage() const override;
+  void store(std::string_view record, Buffer& out) const override;
+
+ private:
+  Header header_;
+  bool has_own_schema_;
+  java::Schema schema_;
+};
+
+}  // namespace sheaf::hadoop

@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "binary/signatures.hpp"
+#include "entries.hpp"
+#include "hadoop/pair_layout.hpp"
+#include "hadoop/stored_types.hpp"
+#include "java/walker.hpp"
+
+namespace sheaf {
+namespace {
+
+using hadoop::PairLayout;
+
+class SequenceFormat final : public InputFormat {
+ public:
+  explicit SequenceFormat(const ReaderSetup& setup) : request(setup.request) {
+    if (setup.sample == nullptr) return;
+    Buffer storage;
+    const hadoop::Header header = hadoop::Header::read(*setup.sample, storage);
+    first_file =
+        fmt::format("{} has {} and {}", setup.sample->path(), header.key_class, header.value_class);
+    try {
+      layout = std::make_shared<PairLayout>(header, setup.options, request.fields);
+    } catch (const Malformed& fault) {
+      setup.sample->fail(0, fault.what());
+    } catch (const UsageError& error) {
+      if (java::find_writable(header.value_class) != nullptr || setup.options.has_schema()) throw;
+      throw UsageError(
+          fmt::format("{}. --schema names the fields of a {}", error.what(), header.value_class));
+    }
+  }
+
+  std::unique_ptr<Reader> open(Input& input) const override;
+  std::string why_not_cut(std::string_view /*head*/) const override { return ""; }
+  Type record_type() const override {
+    return layout ? Type{Kind::record, {}, {}, layout} : Type{Kind::bytes};
+  }
+  std::vector<FieldType> field_types() const override {
+    return layout ? layout->schema().selected_types()
+                  : std::vector<FieldType>(request.fields.size());
+  }
+
+  ReadRequest request;
+  std::shared_ptr<const PairLayout> layout;  // Null only if every file is empty.
+  std::string first_file;
+};
+
+class SequenceReader final : public Reader {
+ public:
+  SequenceReader(Input& input, const SequenceFormat& format) : input_(input), format_(format) {}
+
+  bool read(Batch& batch) override {
+    if (!pairs_ && !start(batch.storage)) return false;
+    if (!pairs_->load(batch.storage)) return false;
+    const hadoop::Compression compression = pairs_->header().compression;
+    for (hadoop::RawPair pair; pairs_->next(pair);) {
+      try {
+        if (framer_) {
+          add_value(pair, compression, batch);
+        } else {
+          add_pair(pair, compression, *walker_, batch);
+        }
+      } catch (const java::Fault& fault) {
+        input_.fail(pair.offset, fault.describe());
+      }
+      if (compression == hadoop::Compression::record && batch.arena.size() > mib) break;
+    }
+    return true;
+  }
+
+  std::optional<std::uint64_t> resume() override {
+    return pairs_ ? pairs_->resume() : std::nullopt;
+  }
+
+ private:
+  bool start(Buffer& storage) {
+    if (input_.fill(storage).empty()) return false;
+    auto pairs = std::make_unique<hadoop::PairReader>(input_);
+    const hadoop::Header& header = pairs->header();
+    if (!format_.layout->suits(header)) {
+      input_.fail(
+          0,
+          fmt::format("it has {} and {}, but {}, or their schemas differ; one run reads one layout",
+                      header.key_class, header.value_class, format_.first_file));
+    }
+    if (format_.request.make_framer) {
+      framer_ = format_.request.make_framer();
+      is_wrapped_ = java::find_writable(header.value_class) == &java::writable_for(Kind::bytes) &&
+                    header.metadata_at(hadoop::metadata::value_form) != "bare";
+    }
+    walker_ = std::make_unique<java::Walker<false>>(format_.layout->schema());
+    pairs_ = std::move(pairs);
+    return true;
+  }
+
+  /// For a job that decodes the value as its own struct.
+  void add_value(const hadoop::RawPair& pair, hadoop::Compression compression, Batch& batch) {
+    java::DataInput in(pair.value);
+    const std::string_view value =
+        is_wrapped_ ? in.read_bytes(java::DataInput::as_count(in.read_int())) : pair.value;
+    if (const std::size_t used = framer_(value); used < value.size()) {
+      throw java::Fault(fmt::format("{} of the value's {} bytes are left unread",
+                                    value.size() - used, value.size()));
+    }
+    batch.add(compression == hadoop::Compression::record ? batch.arena.copy(value) : value,
+              pair.offset);
+  }
+
+  void add_pair(hadoop::RawPair pair, hadoop::Compression compression, java::Walker<false>& walker,
+                Batch& batch) const {
+    const std::uint64_t offset = pair.offset;
+    std::string_view record;
+    if (compression == hadoop::Compression::none) {
+      record = {pair.key.data() - sizeof(std::int32_t), pair.value.data() + pair.value.size()};
+    } else if (compression == hadoop::Compression::record ||
+               format_.request.shape != ReadRequest::Shape::fields) {
+      record = PairLayout::join(pair, batch.arena);
+      pair = PairLayout::split(record);
+    }
+    walker.walk_all(format_.layout->key(), pair.key, batch.arena);
+    walker.walk_all(format_.layout->value(), pair.value, batch.arena);
+    batch.add(record, offset);
+    walker.add_selected(batch.fields);
+  }
+
+  Input& input_;
+  const SequenceFormat& format_;
+  std::unique_ptr<hadoop::PairReader> pairs_;
+  std::unique_ptr<java::Walker<false>> walker_;
+  Framer framer_;
+  bool is_wrapped_ = false;
+};
+
+std::unique_ptr<Reader> SequenceFormat::open(Input& input) const {
+  return std::make_unique<SequenceReader>(input, *this);
+}
+
+}  // namespace
+
+std::unique_ptr<InputFormat> make_sequence_file_reader(const ReaderSetup& setup) {
+  return std::make_unique<SequenceFormat>(setup);
+}
+
+void drop_map_file_index(ListedDirectory& directory, FileSystem& files) {
+  const auto find = [&](const std::string& name) {
+    const auto found = std::ranges::lower_bound(directory.files, name, {}, &ListedFile::name);
+    return found != directory.files.end() && found->name == name && !found->is_stream
+               ? found
+               : directory.files.end();
+  };
+  const auto data = find("data");
+  const auto index = find("index");
+  std::array<char, 4> head{};
+  if (data == directory.files.end() || index == directory.files.end() || data->size < head.size())
+    return;
+  files.open(join_path(directory.path, "data"))->read_exactly(0, head);
+  if (is_sequence_file({head.data(), head.size()})) directory.files.erase(index);
+}
+
+}  // namespace sheaf

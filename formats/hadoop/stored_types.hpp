@@ -1,0 +1,51 @@
+#pragma once
+
+// How sheaf's keys and values become Writables, and the metadata that lets them be read back.
+// docs/formats.md states it; files that users keep depend on it.
+
+#include <string>
+#include <string_view>
+
+#include "hadoop/header.hpp"
+#include "java/writables.hpp"
+#include "sheaf/writer.hpp"
+
+namespace sheaf::hadoop {
+
+namespace metadata {
+inline constexpr const char* version = "sheaf.version";
+inline constexpr const char* key_type = "sheaf.key.type";
+inline constexpr const char* schema = "sheaf.schema";
+/// "wrapped" if the schema's record is inside a BytesWritable, and "bare" if it is the value.
+inline constexpr const char* value_form = "sheaf.value.form";
+inline constexpr const char* current_version = "1";
+}  // namespace metadata
+
+/// Writes a job's pairs as Writables. Threads use it at once.
+class WritableEncoder {
+ public:
+  explicit WritableEncoder(const WriterSetup& setup);
+
+  /// Sets the classes and adds the metadata.
+  void describe_in(Header& header) const;
+  void append_key(std::string_view encoded, Buffer& out) const;
+  void append_value(std::string_view encoded, Buffer& out) const;
+
+ private:
+  Type key_;
+  Type value_;
+  std::string value_class_;
+  std::string schema_;
+  bool as_it_is_;  // --value-class was given for plain bytes.
+  bool wraps_ = false;
+};
+
+/// The type of a file's keys, in which their encoded order is Hadoop's. Nothing for a class whose
+/// order is not known. Throws Malformed.
+std::optional<Type> key_type_of(const Header& header);
+
+/// A Writable of a known order as an encoded key. It points into `raw` or `scratch`. Throws
+/// Malformed.
+std::string_view encode_key(const java::Writable& writable, std::string_view raw, Buffer& scratch);
+
+}  // namespace sheaf::hadoop

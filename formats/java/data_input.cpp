@@ -1,0 +1,141 @@
+#include "sheaf/java/data_input.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace sheaf::java {
+namespace {
+
+/// Joins UTF-16 code units into UTF-8.
+class Utf8Builder {
+ public:
+  Utf8Builder(LoneSurrogates lone, std::string& out) : lone_(lone), out_(out) {}
+
+  void add(std::uint32_t unit) {
+    const bool is_low = unit >= 0xdc00 && unit < 0xe000;
+    if (high_ != 0 && is_low) {
+      put(0x10000 + ((std::exchange(high_, 0) - 0xd800) << 10U) + (unit - 0xdc00));
+      return;
+    }
+    finish();
+    if (unit >= 0xd800 && unit < 0xdc00) {
+      high_ = unit;
+    } else {
+      put(is_low ? lone(unit) : unit);
+    }
+  }
+
+  void finish() {
+    if (high_ != 0) put(lone(std::exchange(high_, 0)));
+  }
+
+ private:
+  std::uint32_t lone(std::uint32_t unit) const {
+    return lone_ == LoneSurrogates::keep ? unit : '?';
+  }
+
+  void put(std::uint32_t code) {
+    if (code < 0x80) {
+      out_.push_back(static_cast<char>(code));
+      return;
+    }
+    unsigned rest = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
+    out_.push_back(static_cast<char>(0xff80U >> rest | code >> (6 * rest)));
+    while (rest-- > 0) out_.push_back(static_cast<char>(0x80U | (code >> (6 * rest) & 0x3fU)));
+  }
+
+  LoneSurrogates lone_;
+  std::string& out_;
+  std::uint32_t high_ = 0;
+};
+
+}  // namespace
+
+void Fault::within(std::string_view name) {
+  if (name.empty()) return;
+  field = fmt::format("{}{}{}", name, field.empty() || field.starts_with('[') ? "" : ".", field);
+}
+
+std::string Fault::describe() const {
+  return field.empty() ? what() : fmt::format("field {}: {}", field, what());
+}
+
+bool is_ascii(std::string_view bytes) {
+  std::uint64_t seen = 0;
+  if (bytes.size() < sizeof seen) {
+    for (const char byte : bytes) seen |= static_cast<std::uint8_t>(byte);
+  } else {
+    const std::size_t last = bytes.size() - sizeof seen;
+    for (std::size_t at = 0; at < last; at += sizeof seen)
+      seen |= load<std::uint64_t>(bytes.data() + at);
+    seen |= load<std::uint64_t>(bytes.data() + last);
+  }
+  return (seen & 0x8080808080808080U) == 0;
+}
+
+void decode_modified_utf8(std::string_view bytes, LoneSurrogates lone, std::string& out) {
+  Utf8Builder text(lone, out);
+  for (std::size_t at = 0; at < bytes.size();) {
+    const std::size_t start = at;
+    const auto lead = static_cast<std::uint8_t>(bytes[at++]);
+    const int size = std::countl_one(lead);
+    std::uint32_t unit = lead & (0x7fU >> size);
+    bool valid = size != 1 && size <= 3;
+    for (int i = 1; valid && i < size; ++i, ++at) {
+      valid = at < bytes.size() && (static_cast<std::uint8_t>(bytes[at]) & 0xc0U) == 0x80;
+      if (valid) unit = unit << 6U | (static_cast<std::uint8_t>(bytes[at]) & 0x3fU);
+    }
+    if (!valid) throw Fault(fmt::format("byte {} of the string is not modified UTF-8", start));
+    text.add(unit);
+  }
+  text.finish();
+}
+
+void decode_units(std::string_view bytes, std::size_t width, LoneSurrogates lone,
+                  std::string& out) {
+  Utf8Builder text(lone, out);
+  for (std::size_t at = 0; at < bytes.size(); at += width) {
+    text.add(width == 1 ? load<std::uint8_t>(&bytes[at])
+                        : load_big_endian<std::uint16_t>(&bytes[at]));
+  }
+  text.finish();
+}
+
+void DataInput::run_out(std::uint64_t missing) {
+  throw Fault(
+      fmt::format("the data ends at least {} byte{} too soon", missing, missing == 1 ? "" : "s"),
+      missing);
+}
+
+void DataInput::refuse_count(std::int64_t count) {
+  throw Fault(fmt::format("its count is {}", count));
+}
+
+std::int64_t DataInput::read_long_vlong(std::int8_t first) {
+  const bool negative = first < -120;
+  std::uint64_t magnitude = 0;
+  for (const char byte : read_bytes(static_cast<std::size_t>((negative ? -120 : -112) - first))) {
+    magnitude = magnitude << 8U | static_cast<std::uint8_t>(byte);
+  }
+  return static_cast<std::int64_t>(negative ? ~magnitude : magnitude);
+}
+
+std::int32_t DataInput::read_vint() {
+  const std::int64_t value = read_vlong();
+  if (!std::in_range<std::int32_t>(value))
+    throw Fault(fmt::format("{} is too large for a vint", value));
+  return static_cast<std::int32_t>(value);
+}
+
+void DataInput::read_utf(std::string& text) {
+  const std::string_view bytes = read_modified_utf8();
+  if (is_ascii(bytes)) {
+    text.assign(bytes);
+  } else {
+    text.clear();
+    decode_modified_utf8(bytes, LoneSurrogates::replace, text);
+  }
+}
+
+}  // namespace sheaf::java

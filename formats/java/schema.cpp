@@ -1,0 +1,204 @@
+#include "java/schema.hpp"
+
+#include <algorithm>
+
+#include "sheaf/error.hpp"
+#include "sheaf/fields.hpp"
+
+namespace sheaf::java {
+namespace {
+
+/// Wrappers that a dotted name passes through.
+bool is_transparent(Op op) { return op >= Op::optional && op <= Op::wrapped; }
+
+void find_in(std::span<Node> fields, std::string_view path, bool conditional, FoundField& found) {
+  for (Node& field : fields) {
+    if (field.op == Op::branch) {
+      FoundField taken;
+      FoundField other;
+      find_in(field.children, path, conditional, taken);
+      find_in(field.otherwise, path, conditional, other);
+      found.may_be_absent |=
+          taken.may_be_absent || other.may_be_absent || taken.nodes.empty() != other.nodes.empty();
+      for (const FoundField* side : {&taken, &other}) {
+        found.nodes.insert(found.nodes.end(), side->nodes.begin(), side->nodes.end());
+      }
+      continue;
+    }
+    if (field.op == Op::check || !path.starts_with(field.name)) continue;
+    bool optional = conditional;
+    Node* inner = &field;
+    for (; is_transparent(inner->op); inner = &inner->children.front())
+      optional |= inner->op == Op::optional;
+    if (path.size() == field.name.size()) {
+      found.nodes.push_back(inner);
+      found.may_be_absent |= optional;
+    } else if (path[field.name.size()] == '.' && inner->op == Op::record) {
+      find_in(inner->children, path.substr(field.name.size() + 1), optional, found);
+    }
+  }
+}
+
+void add_once(std::vector<std::string>& names, const std::vector<std::string>& more) {
+  const auto known = static_cast<std::ptrdiff_t>(names.size());
+  for (const std::string& name : more) {
+    if (std::find(names.begin(), names.begin() + known, name) == names.begin() + known)
+      names.push_back(name);
+  }
+}
+
+Kind kind_of(Op op) {
+  switch (op) {
+    case Op::boolean: return Kind::boolean;
+    case Op::int8: return Kind::int8;
+    case Op::int16: return Kind::int16;
+    case Op::uint8:
+    case Op::uint16:
+    case Op::int32: return Kind::int32;
+    case Op::int64: return Kind::int64;
+    case Op::vint: return Kind::vint;
+    case Op::vlong: return Kind::vlong;
+    case Op::float32: return Kind::float32;
+    case Op::float64: return Kind::float64;
+    case Op::bytes:
+    case Op::compressed_bytes:
+    case Op::rest: return Kind::bytes;
+    case Op::md5: return Kind::md5;
+    case Op::null: return Kind::null;
+    default: return Kind::text;
+  }
+}
+
+FieldType type_of(const FoundField& found) {
+  FieldType type{kind_of(found.nodes.front()->op), found.may_be_absent};
+  for (const Node* node : found.nodes) {
+    type.nullable |= node->op == Op::string || node->op == Op::compressed_bytes ||
+                     node->op == Op::compressed_string;
+    const Kind kind = kind_of(node->op);
+    if (kind == type.kind) continue;
+    if (sheaf::is_integer(kind) && sheaf::is_integer(type.kind)) {
+      type.kind = Kind::int64;
+    } else {
+      type.varies = true;
+      type.kind = is_string(kind) || is_string(type.kind) ? Kind::text : Kind::float64;
+    }
+  }
+  return type;
+}
+
+bool take_bytes(std::span<const Node> fields) {
+  return std::ranges::any_of(fields, &Node::takes_bytes);
+}
+
+/// Works out what a walk would otherwise have to, and returns the slots at and under `node`.
+std::vector<Slot> prepare(Node& node) {
+  std::vector<Slot> slots;
+  for (auto* nodes : {&node.children, &node.otherwise}) {
+    for (Node& child : *nodes) std::ranges::copy(prepare(child), std::back_inserter(slots));
+  }
+  if (node.op == Op::branch || node.op == Op::optional) node.inner_slots = slots;
+  if (node.op == Op::branch) {
+    const auto only_in = [](std::span<const Node> side, std::span<const Node> other) {
+      std::vector<std::string> names = field_names(side);
+      for (const std::string& name : field_names(other)) std::erase(names, name);
+      return names;
+    };
+    node.absent_if_true = only_in(node.otherwise, node.children);
+    node.absent_if_false = only_in(node.children, node.otherwise);
+  }
+  switch (node.op) {
+    case Op::record: node.takes_bytes = take_bytes(node.children); break;
+    case Op::branch:
+      node.takes_bytes = take_bytes(node.children) && take_bytes(node.otherwise);
+      break;
+    case Op::check:
+    case Op::null:
+    case Op::rest: node.takes_bytes = false; break;
+    case Op::bytes:
+    case Op::latin1:
+    case Op::chars:
+    case Op::list:
+    case Op::map: node.takes_bytes = node.count_op != Op::null; break;
+    default: node.takes_bytes = true;
+  }
+  slots.insert(slots.end(), node.slots.begin(), node.slots.end());
+  return slots;
+}
+
+}  // namespace
+
+FoundField find_nodes(std::span<Node> fields, std::string_view path) {
+  FoundField found;
+  find_in(fields, path, false, found);
+  return found;
+}
+
+std::vector<std::string> value_paths(std::span<const Node> fields) {
+  std::vector<std::string> paths;
+  for (const Node& field : fields) {
+    const Node* inner = &field;
+    while (is_transparent(inner->op)) inner = &inner->children.front();
+    if (is_value(inner->op)) {
+      paths.push_back(field.name);
+    } else if (inner->op == Op::record) {
+      for (const std::string& path : value_paths(inner->children))
+        paths.push_back(field.name + "." + path);
+    } else if (field.op == Op::branch) {
+      add_once(paths, value_paths(field.children));
+      add_once(paths, value_paths(field.otherwise));
+    }
+  }
+  return paths;
+}
+
+std::vector<std::string> field_names(std::span<const Node> fields) {
+  std::vector<std::string> names;
+  for (const Node& field : fields) {
+    if (field.op == Op::branch) {
+      add_once(names, field_names(field.children));
+      add_once(names, field_names(field.otherwise));
+    } else if (field.op != Op::check) {
+      names.push_back(field.name);
+    }
+  }
+  return names;
+}
+
+Slot add_slot(const FoundField& found, Slot& slot_count) {
+  for (Node* node : found.nodes) node->slots.push_back(slot_count);
+  return slot_count++;
+}
+
+Schema::Schema(Node root, Slot slot_count, std::string text)
+    : root_(std::move(root)), slot_count_(slot_count), text_(std::move(text)) {
+  prepare(root_);
+}
+
+Schema Schema::load(const Options& options) {
+  if (!options.schema_text.empty())
+    return parse(options.schema_text, options.schema.empty() ? "schema" : options.schema);
+  return parse(read_whole_file(*options.files, options.schema), options.schema);
+}
+
+Schema Schema::selecting(std::span<const std::string> names, std::string_view prefix) const {
+  Schema copy = *this;
+  const std::vector<std::string> paths = value_paths(root_.children);
+  for (const std::string& name : names) {
+    std::optional<std::size_t> index = find_name(paths, name);
+    if (!index) index = find_name(paths, std::string(prefix) + name);
+    if (!index && !find_nodes(copy.root_.children, name).nodes.empty()) {
+      throw UsageError("the field " + excerpt(name) + " is not a single value" +
+                       suggest("", paths));
+    }
+    FoundField found =
+        find_nodes(copy.root_.children, paths[index ? *index : find_field(paths, name)]);
+    found.may_be_absent |=
+        std::erase_if(found.nodes, [](const Node* node) { return !is_value(node->op); }) > 0;
+    copy.selected_.push_back(add_slot(found, copy.slot_count_));
+    copy.selected_types_.push_back(type_of(found));
+  }
+  prepare(copy.root_);
+  return copy;
+}
+
+}  // namespace sheaf::java

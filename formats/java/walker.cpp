@@ -1,0 +1,353 @@
+#include "java/walker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "java/writables.hpp"
+#include "text/json.hpp"
+
+namespace sheaf::java {
+namespace {
+
+using Form = Field::Form;
+using Group = Visitor::Group;
+
+constexpr std::size_t max_empty_items = 1'000'000;
+constexpr std::size_t max_map_depth = 100;
+
+/// WritableUtils' byte arrays, where a size of -1 is null.
+std::optional<std::string_view> read_nullable(DataInput& in) {
+  const std::int32_t size = in.read_int();
+  if (size == -1) return std::nullopt;
+  return in.read_bytes(DataInput::as_count(size));
+}
+
+const Node& node_of_class(const Node& map, const std::map<int, std::string_view>& declared,
+                          int id) {
+  if (const Writable* writable = writable_of_map_id(id)) return writable->node();
+  const auto entry = declared.find(id);
+  if (entry == declared.end())
+    throw Fault(fmt::format("an entry has the class id {}, whose layout is not known", id));
+  const auto named = std::ranges::find(map.children, entry->second, &Node::name);
+  if (named != map.children.end()) return *named;
+  if (const Writable* writable = find_writable(entry->second)) return writable->node();
+  throw Fault(fmt::format(
+      "an entry is of class {}; give its layout in the schema, as writable_map<\"CLASS\" = Record>",
+      excerpt(entry->second)));
+}
+
+void add_values(const Condition& condition, std::map<std::string, Slot>& used) {
+  for (const Operand* operand : {&condition.left, &condition.right}) {
+    if (operand->slot != no_slot) used.emplace(operand->name, operand->slot);
+  }
+  for (const Condition& part : condition.parts) add_values(part, used);
+}
+
+}  // namespace
+
+template <bool Describes>
+[[gnu::always_inline]] inline void Walker<Describes>::put(const Node& node, const Field& field) {
+  for (const Slot slot : node.slots) slots_[static_cast<std::size_t>(slot)] = field;
+  if constexpr (Describes) visitor_->field(field);
+}
+
+template <bool Describes>
+[[gnu::always_inline]] inline void Walker<Describes>::put_bytes(const Node& node,
+                                                                std::string_view bytes, Form form,
+                                                                bool lasts) {
+  if (!Describes && node.slots.empty()) return;
+  if (!Describes && (!lasts || inflated_depth_ > 0)) bytes = arena_->copy(bytes);
+  put(node, Field::of_bytes(bytes, form));
+}
+
+template <bool Describes>
+void Walker<Describes>::empty_slots(const Node& node) {
+  for (const Slot slot : node.inner_slots) slots_[static_cast<std::size_t>(slot)] = {};
+}
+
+template <bool Describes>
+const Field& Walker<Describes>::value_of(const Operand& operand) const {
+  const Field& field = slots_[static_cast<std::size_t>(operand.slot)];
+  if (field.is_null())
+    throw Fault(operand.name + " is needed here, but this record does not have it");
+  return field;
+}
+
+template <bool Describes>
+[[gnu::always_inline]] inline std::size_t Walker<Describes>::read_count(const Node& node,
+                                                                        DataInput& in) const {
+  if (node.count_op != Op::null) return DataInput::as_count(read_integer(node.count_op, in));
+  if (node.count.slot != no_slot) return DataInput::as_count(value_of(node.count).integer);
+  return static_cast<std::size_t>(node.count.number);
+}
+
+template <bool Describes>
+bool Walker<Describes>::holds(const Condition& condition) const {
+  using Test = Condition::Test;
+  const auto part_holds = [this](const Condition& part) { return holds(part); };
+  if (condition.test == Test::all) return std::ranges::all_of(condition.parts, part_holds);
+  if (condition.test == Test::any) return std::ranges::any_of(condition.parts, part_holds);
+  const auto number = [this](const Operand& operand) {
+    return operand.slot == no_slot ? operand.number : value_of(operand).number();
+  };
+  const std::partial_ordering order = number(condition.left) <=> number(condition.right);
+  switch (condition.test) {
+    case Test::equal: return std::is_eq(order);
+    case Test::unequal: return std::is_neq(order);
+    case Test::less: return std::is_lt(order);
+    case Test::at_most: return std::is_lteq(order);
+    case Test::greater: return std::is_gt(order);
+    default: return std::is_gteq(order);
+  }
+}
+
+/// The common types are inlined into the loops over fields and items.
+template <bool Describes>
+[[gnu::always_inline]] inline void Walker<Describes>::step(const Node& node, DataInput& in) {
+  switch (node.op) {
+    case Op::int8: put(node, Field::of_integer(in.read_byte())); break;
+    case Op::int16: put(node, Field::of_integer(in.read_short())); break;
+    case Op::int32: put(node, Field::of_integer(in.read_int())); break;
+    case Op::int64: put(node, Field::of_integer(in.read_long())); break;
+    case Op::boolean: put(node, Field::of_integer(in.read_boolean() ? 1 : 0, Form::boolean)); break;
+    case Op::float32: put(node, Field::of_real(in.read_float(), Form::float32)); break;
+    case Op::float64: put(node, Field::of_real(in.read_double())); break;
+    case Op::text: put_bytes(node, in.read_text(), Form::text); break;
+    case Op::bytes: put_bytes(node, in.read_bytes(read_count(node, in)), Form::bytes); break;
+    case Op::utf:
+      if (const std::string_view bytes = in.read_modified_utf8(); is_ascii(bytes)) {
+        put_bytes(node, bytes, Form::text);
+      } else {
+        step_java_string(node, bytes);
+      }
+      break;
+    case Op::record:
+      if constexpr (Describes) visitor_->begin(Group::record);
+      step_fields(node.children, in);
+      if constexpr (Describes) visitor_->end();
+      break;
+    case Op::list:
+    case Op::map: step_items(node, in); break;
+    default: step_rare(node, in);
+  }
+}
+
+template <bool Describes>
+void Walker<Describes>::step_rare(const Node& node, DataInput& in) {
+  switch (node.op) {
+    case Op::char16: step_java_string(node, in.read_bytes(2)); break;
+    case Op::latin1: step_java_string(node, in.read_bytes(read_count(node, in))); break;
+    case Op::chars: step_java_string(node, in.read_bytes(2 * read_count(node, in))); break;
+    case Op::md5: put_bytes(node, in.read_bytes(16), Form::bytes); break;
+    case Op::rest: put_bytes(node, in.read_bytes(in.remaining()), Form::bytes); break;
+    case Op::null: put(node, {}); break;
+    case Op::string:
+      if (const std::optional<std::string_view> text = read_nullable(in)) {
+        put_bytes(node, *text, Form::text);
+      } else {
+        put(node, {});
+      }
+      break;
+    case Op::json:
+      if constexpr (Describes) {
+        describe_json(in.read_text(), *visitor_);
+      } else {
+        put_bytes(node, in.read_text(), Form::text);
+      }
+      break;
+    case Op::encoded: {
+      [[maybe_unused]] const std::string_view bytes = in.read_bytes(read_count(node, in));
+      if constexpr (Describes) describe(*node.type, bytes, *visitor_);
+      break;
+    }
+    case Op::optional:
+      empty_slots(node);
+      if (in.read_boolean()) {
+        step(node.children.front(), in);
+      } else {
+        put(node, {});
+      }
+      break;
+    case Op::wrapped: step_inner(node.children.front(), in.read_bytes(read_count(node, in))); break;
+    case Op::compressed_bytes:
+    case Op::compressed_string:
+    case Op::zlib:
+    case Op::gzip: step_compressed(node, in); break;
+    case Op::writable_map: step_writable_map(node, in); break;
+    case Op::branch: step_branch(node, in); break;
+    case Op::check:
+      if (!holds(node.condition)) {
+        std::map<std::string, Slot> used;
+        add_values(node.condition, used);
+        std::string values;
+        for (const auto& [name, slot] : used) {
+          const Field& field = slots_[static_cast<std::size_t>(slot)];
+          if (!field.is_null())
+            values += fmt::format("{} {} is {}", values.empty() ? ":" : ",", name, field.number());
+        }
+        throw Fault(fmt::format("check {} fails{}", node.name, values));
+      }
+      break;
+    default: put(node, Field::of_integer(read_integer(node.op, in)));
+  }
+}
+
+template <bool Describes>
+void Walker<Describes>::step_fields(const std::vector<Node>& fields, DataInput& in) {
+  for (const Node& field : fields) {
+    try {
+      if constexpr (Describes) {
+        if (field.op < Op::branch) visitor_->name(field.name);
+      }
+      step(field, in);
+    } catch (Fault& fault) {
+      if (field.op < Op::branch) fault.within(field.name);
+      throw;
+    }
+  }
+}
+
+template <bool Describes>
+void Walker<Describes>::step_branch(const Node& node, DataInput& in) {
+  empty_slots(node);
+  const bool taken = holds(node.condition);
+  step_fields(taken ? node.children : node.otherwise, in);
+  if constexpr (Describes) {
+    for (const std::string& name : taken ? node.absent_if_true : node.absent_if_false) {
+      visitor_->name(name);
+      visitor_->field({});
+    }
+  }
+}
+
+template <bool Describes>
+void Walker<Describes>::step_items(const Node& node, DataInput& in) {
+  const std::size_t count = read_count(node, in);
+  const bool take_bytes = node.children.front().takes_bytes || node.children.back().takes_bytes;
+  if (take_bytes) in.require(count);  // So a damaged count fails at once.
+  if constexpr (Describes) visitor_->begin(node.op == Op::map ? Group::map : Group::list);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t start = in.position();
+    try {
+      for (const Node& part : node.children) step(part, in);
+    } catch (Fault& fault) {
+      fault.within(fmt::format("[{}]", i));
+      throw;
+    }
+    if (!take_bytes && in.position() == start && ++empty_items_ > max_empty_items) {
+      throw Fault(fmt::format("more than {} items take no bytes", max_empty_items));
+    }
+  }
+  if constexpr (Describes) visitor_->end();
+}
+
+template <bool Describes>
+void Walker<Describes>::step_java_string(const Node& node, std::string_view bytes) {
+  constexpr LoneSurrogates lone = Describes ? LoneSurrogates::keep : LoneSurrogates::replace;
+  text_.clear();
+  if (node.op == Op::utf) {
+    decode_modified_utf8(bytes, lone, text_);
+  } else if (Describes || !node.slots.empty()) {
+    decode_units(bytes, node.op == Op::latin1 ? 1 : 2, lone, text_);
+  }
+  if constexpr (Describes) {
+    visitor_->java_string(text_);
+  } else {
+    put_bytes(node, text_, Form::text, false);
+  }
+}
+
+template <bool Describes>
+void Walker<Describes>::step_inner(const Node& node, std::string_view bytes) {
+  DataInput in(bytes);
+  try {
+    step(node, in);
+  } catch (Fault& fault) {
+    fault.missing = 0;  // More of the file would not help.
+    throw;
+  }
+  if (in.remaining() > 0)
+    throw Fault(fmt::format("{} of its {} bytes are left unread", in.remaining(), bytes.size()));
+}
+
+template <bool Describes>
+void Walker<Describes>::step_compressed(const Node& node, DataInput& in) {
+  const bool holds_node = !node.children.empty();
+  const std::optional<std::string_view> bytes =
+      holds_node ? in.read_bytes(read_count(node, in)) : read_nullable(in);
+  if (!bytes) {
+    put(node, {});
+    return;
+  }
+  auto& decompressor = decompressors_[node.op == Op::zlib ? 0 : 1];
+  if (!decompressor)
+    decompressor = node.op == Op::zlib ? codec::zlib_decompressor() : codec::gzip_decompressor();
+  if (inflated_.size() == inflated_depth_) inflated_.emplace_back();
+  Buffer& inflated = inflated_[inflated_depth_];
+  inflated.clear();
+  try {
+    codec::decompress(*decompressor, *bytes, inflated);
+  } catch (const Malformed& damage) {
+    throw Fault(std::string("the compressed bytes are damaged: ") + damage.what());
+  }
+  inflated_bytes_ += inflated.size();
+  if (inflated_bytes_ > max_record_size) throw Fault("the record expands past the limit of 1 GiB");
+  ++inflated_depth_;
+  if (holds_node) {
+    step_inner(node.children.front(), inflated.view());
+  } else {
+    put_bytes(node, inflated.view(), node.op == Op::compressed_bytes ? Form::bytes : Form::text);
+  }
+  --inflated_depth_;
+}
+
+template <bool Describes>
+void Walker<Describes>::step_writable_map(const Node& node, DataInput& in) {
+  if (++map_depth_ > max_map_depth)
+    throw Fault(fmt::format("maps nest more than {} deep", max_map_depth));
+  std::map<int, std::string_view> declared;
+  for (std::size_t count = DataInput::as_count(in.read_byte()); count > 0; --count) {
+    const int id = in.read_byte();  // NOLINT(*-signed-char-misuse): ids are signed
+    declared[id] = in.read_modified_utf8();
+  }
+  const std::size_t items = 2 * DataInput::as_count(in.read_int());
+  in.require(items);
+  if constexpr (Describes) visitor_->begin(Group::map);
+  for (std::size_t i = 0; i < items; ++i) {
+    const Node& item = node_of_class(node, declared, in.read_byte());
+    // A map inside this one knows the same classes.
+    step(item.op == Op::writable_map && item.children.empty() ? node : item, in);
+  }
+  if constexpr (Describes) visitor_->end();
+  --map_depth_;
+}
+
+template <bool Describes>
+void Walker<Describes>::start(Arena& arena) {
+  arena_ = &arena;
+  empty_items_ = map_depth_ = inflated_depth_ = inflated_bytes_ = 0;
+}
+
+template <bool Describes>
+void Walker<Describes>::walk(const Node& node, DataInput& in, Arena& arena) {
+  start(arena);
+  step(node, in);
+}
+
+template <bool Describes>
+void Walker<Describes>::walk_all(const Node& node, std::string_view bytes, Arena& arena) {
+  start(arena);
+  try {
+    step_inner(node, bytes);
+  } catch (Fault& fault) {
+    fault.within(node.name);
+    throw;
+  }
+}
+
+template class Walker<false>;
+template class Walker<true>;
+
+}  // namespace sheaf::java

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "java/schema.hpp"
+
+namespace sheaf::java {
+
+/// One of Hadoop's own Writable classes.
+struct Writable {
+  std::string_view name;  // Without its package.
+  Op op;
+  Kind kind;       // As a key; `record` if it cannot be one.
+  int map_id = 0;  // In a MapWritable; 0 if that must declare it.
+
+  std::string qualified_name() const;
+  const Node& node() const;
+};
+
+/// By its qualified name, or an alias of the oldest files. Null for any other class.
+const Writable* find_writable(std::string_view class_name);
+/// Null for an id that is not built in, or whose class does not say what it holds.
+const Writable* writable_of_map_id(int id);
+/// The class that stands for a kind. Kinds that have none go in a BytesWritable.
+const Writable& writable_for(Kind kind);
+
+}  // namespace sheaf::java

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "codec/codec.hpp"
+#include "sheaf/writer.hpp"
+
+namespace sheaf {
+
+/// A writer of text, which --compress applies to. Each chunk is compressed on its own thread.
+class LineWriter : public OutputFormat {
+ public:
+  explicit LineWriter(const WriterSetup& setup);
+
+  void seal(Chunk& chunk) const final;
+  std::unique_ptr<Part> open(Output& output, const std::string& name) const final;
+
+ protected:
+  /// Null where the key is not written.
+  const Type& key() const { return key_; }
+  const Type& value() const { return value_; }
+  /// What each part starts with.
+  virtual std::string heading() const { return ""; }
+
+ private:
+  Type key_;
+  Type value_;
+  const codec::Codec* codec_;
+};
+
+}  // namespace sheaf

@@ -1,0 +1,93 @@
+#include <algorithm>
+
+#include "entries.hpp"
+#include "sheaf/scan.hpp"
+#include "text/cells.hpp"
+#include "text/line_writer.hpp"
+
+namespace sheaf {
+namespace {
+
+/// Key, TAB, value, LF. A null side goes, and its TAB with it.
+class TextWriter final : public LineWriter {
+ public:
+  explicit TextWriter(const WriterSetup& setup)
+      : LineWriter(setup), carries_cr_(setup.options.delimiter == "\n") {}
+
+  void encode(std::span<const Pair> pairs, Chunk& chunk) const override {
+    if (key().kind == Kind::null && value().kind == Kind::null) return;
+    const std::size_t start = chunk.bytes.size();
+    append_lines(pairs, chunk.bytes);
+    if (count_breaks(chunk.bytes.view().substr(start)) != pairs.size()) refuse_broken_line(pairs);
+  }
+
+ private:
+  void append_lines(std::span<const Pair> pairs, Buffer& out) const {
+    const auto append_side = [&](const Type& type, std::string_view encoded) {
+      if (type.kind == Kind::text) {
+        out.append(encoded);
+      } else if (type.kind != Kind::null) {
+        append_text(type, encoded, out);
+      }
+    };
+    const bool has_tab = key().kind != Kind::null && value().kind != Kind::null;
+    for (const Pair& pair : pairs) {
+      append_side(key(), pair.key);
+      if (has_tab) out.push_back('\t');
+      append_side(value(), pair.value);
+      out.push_back('\n');
+    }
+  }
+
+  std::size_t count_breaks(std::string_view text) const {
+    const Scanner::Counts counts = scanner().count(text, '\n', '\r');
+    return counts.first + (carries_cr_ ? 0 : counts.second);
+  }
+
+  void refuse_broken_line(std::span<const Pair> pairs) const {
+    Buffer line;
+    for (const Pair& pair : pairs) {
+      line.clear();
+      append_lines({&pair, 1}, line);
+      if (count_breaks(line.view()) == 1) continue;
+      throw Error("the output " + excerpt(line.view().substr(0, line.size() - 1)) +
+                  " holds a line break, which would make two records of it; --writer jsonl, csv or "
+                  "sequencefile can carry it");
+    }
+  }
+
+  bool carries_cr_;  // Where only LF ends a line of the input, a CR is data.
+};
+
+class JsonLinesWriter final : public LineWriter {
+ public:
+  using LineWriter::LineWriter;
+
+  void encode(std::span<const Pair> pairs, Chunk& chunk) const override {
+    Buffer& out = chunk.bytes;
+    JsonWriter json(out);
+    const bool has_key = key().kind != Kind::null;
+    const bool has_value = value().kind != Kind::null;
+    for (const Pair& pair : pairs) {
+      if (has_key) {
+        out.append("{\"key\":");
+        describe(key(), pair.key, json);
+        out.append(",\"value\":");
+      }
+      describe(value(), has_value ? pair.value : "", json);
+      out.append(has_key ? "}\n" : "\n");
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<OutputFormat> make_text_writer(const WriterSetup& setup) {
+  return std::make_unique<TextWriter>(setup);
+}
+
+std::unique_ptr<OutputFormat> make_json_lines_writer(const WriterSetup& setup) {
+  return std::make_unique<JsonLinesWriter>(setup);
+}
+
+}  // namespace sheaf
