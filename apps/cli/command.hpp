@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "sheaf/registry.hpp"
+
+namespace sheaf {
+class Job;
+}
+
+namespace sheaf::cli {
+
+/// What every command works with.
+struct Context {
+  const Registry& registry;
+  Console& console;
+  Job* job = nullptr;  // For a command that takes one.
+  Options options{};
+};
+
+class Command {
+ public:
+  explicit Command(Context& context)
+      : registry(context.registry), console(context.console), options(context.options) {}
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  virtual void declare(Flags& flags) = 0;
+  /// Returns the exit status.
+  virtual int run(const std::vector<std::string>& operands) = 0;
+
+ protected:
+  /// Adds the operands to what --inputs-from named.
+  void take_inputs(const std::vector<std::string>& operands) {
+    options.inputs.insert(options.inputs.end(), operands.begin(), operands.end());
+  }
+
+  const Registry& registry;
+  Console& console;
+  Options& options;
+};
+
+/// A command that takes a job and all the flags of `run`, so that only its name need be changed.
+class JobCommand : public Command {
+ public:
+  explicit JobCommand(Context& context) : Command(context), job(*context.job) {}
+  void declare(Flags& flags) override;
+
+ protected:
+  Job& job;
+};
+
+std::unique_ptr<Command> run_command(Context& context);
+std::unique_ptr<Command> plan_command(Context& context);
+std::unique_ptr<Command> cat_command(Context& context);
+std::unique_ptr<Command> get_command(Context& context);
+std::unique_ptr<Command> inspect_command(Context& context);
+
+}  // namespace sheaf::cli

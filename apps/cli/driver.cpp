@@ -1,0 +1,170 @@
+// Chooses the command and the job, and turns every failure into a message and an exit status.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "cli/arguments.hpp"
+#include "cli/command.hpp"
+#include "cli/signals.hpp"
+#include "sheaf/main.hpp"
+
+namespace sheaf {
+namespace cli {
+namespace {
+
+struct CommandEntry {
+  std::string name;
+  std::string operands;
+  std::string summary;
+  std::string example;  // Its arguments; a job has its own.
+  std::unique_ptr<Command> (*make)(Context&);
+
+  bool takes_job() const { return operands.starts_with("JOB"); }
+};
+
+std::vector<CommandEntry> commands() {
+  return {
+      {"run", "JOB INPUT...", "Run a job", "", run_command},
+      {"plan", "JOB INPUT...", "Show a job's tasks and run nothing", "", plan_command},
+      {"cat", "PATH...", "Print records as JSON lines", "dumps --schema page.schema --limit 10",
+       cat_command},
+      {"get", "DIR KEY...", "Look keys up in MapFiles; exit 1 if one is absent",
+       "pages http://example.org/", get_command},
+      {"inspect", "PATH...", "Describe and verify files or a job's output", "pages",
+       inspect_command},
+  };
+}
+
+template <class Named>
+Named& find_named(std::vector<Named>& all, const std::string& name, const std::string& what) {
+  std::vector<std::string> names;
+  for (Named& named : all) {
+    if (named.name == name) return named;
+    names.push_back(named.name);
+  }
+  throw UsageError(fmt::format("there is no {} {}{}", what, excerpt(name), suggest(name, names)));
+}
+
+bool asks_for_help(const std::string& argument) { return argument == "--help" || argument == "-h"; }
+
+class Driver {
+ public:
+  Driver(std::string program, std::vector<Job> jobs, Context& context)
+      : program_(std::move(program)), jobs_(std::move(jobs)), context_(context) {}
+
+  int run(std::span<const std::string> arguments) {
+    if (arguments.empty()) throw UsageError("a command is needed\n\n" + overview());
+    if (asks_for_help(arguments.front()) || arguments.front() == "help") return print(overview());
+    if (arguments.front() == "--version") return print("sheaf " SHEAF_VERSION "\n");
+
+    const CommandEntry& entry = find_named(commands_, arguments.front(), "command");
+    arguments = arguments.subspan(1);
+    if (entry.takes_job()) {
+      if (arguments.empty()) throw UsageError("a job is needed\n\n" + job_help(entry));
+      if (asks_for_help(arguments.front())) return print(job_help(entry));
+      if (arguments.front().starts_with('-'))
+        throw UsageError("the job's name comes first\n\n" + job_help(entry));
+      context_.job = &find_named(jobs_, arguments.front(), "job");
+      arguments = arguments.subspan(1);
+    }
+
+    const std::unique_ptr<Command> command = entry.make(context_);
+    Flags flags;
+    command->declare(flags);
+    context_.console.add_flags(flags);
+    const std::optional<std::vector<std::string>> operands = parse_arguments(flags, arguments);
+    if (!operands) return print(command_help(entry, flags));
+    context_.console.attach(context_.options);
+    return command->run(*operands);
+  }
+
+ private:
+  int print(const std::string& text) const {
+    Printer out(*context_.options.files);
+    out.print(text);
+    out.flush();
+    return 0;
+  }
+
+  std::string example_for(const CommandEntry& entry, const Job* job) const {
+    const std::string arguments =
+        job == nullptr
+            ? entry.example
+            : job->name + " " + (job->example.empty() ? "input -o output" : job->example);
+    return fmt::format("\nExample:\n  {} {} {}\n", program_, entry.name, arguments);
+  }
+
+  std::string job_list(const CommandEntry& entry) const {
+    if (jobs_.empty()) return "";
+    std::string text = "\nJobs:\n";
+    for (const Job& job : jobs_) text += help_row(job.name, job.summary);
+    return text + example_for(entry, &jobs_.front());
+  }
+
+  std::string overview() const {
+    std::string text = fmt::format(
+        "Usage: {} COMMAND ...\n\nMapReduce on one workstation, with one map task for each "
+        "directory.\n\nCommands:\n",
+        program_);
+    for (const CommandEntry& entry : commands_)
+      text += help_row(entry.name + " " + entry.operands, entry.summary);
+    return text + job_list(commands_.front()) +
+           "\n--help after a command or a job lists its options.\n";
+  }
+
+  std::string job_help(const CommandEntry& entry) const {
+    return fmt::format(
+        "Usage: {} {} {} [OPTIONS]\n\n{}.\n{}\n--help after a job lists its options.\n", program_,
+        entry.name, entry.operands, entry.summary, job_list(entry));
+  }
+
+  std::string command_help(const CommandEntry& entry, const Flags& flags) const {
+    const Job* job = context_.job;
+    return fmt::format("Usage: {} {} {} [OPTIONS]\n\n{}.\n{}{}", program_, entry.name,
+                       job == nullptr ? entry.operands : job->name + entry.operands.substr(3),
+                       job == nullptr || job->summary.empty() ? entry.summary : job->summary,
+                       example_for(entry, job), describe_flags(flags));
+  }
+
+  std::string program_;
+  std::vector<Job> jobs_;
+  std::vector<CommandEntry> commands_ = commands();
+  Context& context_;
+};
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, const char* const* argv, std::vector<Job> jobs, const Registry& registry) {
+  const std::string path = argc > 0 ? argv[0] : "sheaf";
+  const std::string program = path.substr(path.rfind('/') + 1);
+  const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  cli::handle_signals();
+  cli::Console console(program);
+  try {
+    cli::Context context{registry, console};
+    return cli::Driver(program, std::move(jobs), context).run(arguments);
+  } catch (const Cancelled& error) {
+    console.error(error.what());
+    return cli::interrupted_status;
+  } catch (const UsageError& error) {
+    console.error(error.what());
+    return 2;
+  } catch (const SystemError& error) {
+    // Whoever closed the pipe, as `head` does, has all that they want.
+    if (error.code() == EPIPE) return 0;
+    console.error(error.what());
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory; a smaller --memory makes sheaf spill sooner");
+  } catch (const std::exception& error) {
+    console.error(error.what());
+  } catch (...) {
+    console.error("the job threw something that is not a std::exception");
+  }
+  return 1;
+}
+
+}  // namespace sheaf

@@ -1,0 +1,154 @@
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/info.h>
+#include <tbb/parallel_pipeline.h>
+
+#include <limits>
+
+#include "cli/command.hpp"
+#include "cli/option_flags.hpp"
+#include "cli/record_text.hpp"
+#include "sheaf/input_opener.hpp"
+#include "sheaf/map_file.hpp"
+
+namespace sheaf::cli {
+namespace {
+
+/// What some keys gave. A few keys are one piece of work, and are printed in their turn.
+struct Answers {
+  std::span<const std::string_view> keys;
+  Buffer lines{};
+  std::vector<std::string> absent{};
+  std::exception_ptr failure{};
+};
+
+class GetCommand final : public Command {
+ public:
+  using Command::Command;
+
+  void declare(Flags& flags) override {
+    flags.heading("Looking up");
+    flags.add_switch("--closest", after_, "For a key that is absent, give the next one");
+    flags.add_switch("--before", before_, "For a key that is absent, give the one before");
+    flags.add("--from", "KEY", from_, "Scan from this key on");
+    flags.add("--to", "KEY", to_, "Scan up to this key, which is left out");
+    flags.add("--prefix", "KEY", prefix_,
+              "Scan the keys that start with this text, or these fields");
+    flags.add("--limit", "N", limit_, "End a scan after N pairs");
+    flags.add_switch("--raw", raw_, raw_help);
+    add_schema_flag(flags, options);
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    const bool scans = from_ || to_ || prefix_;
+    if (operands.empty() || scans == (operands.size() > 1) || (prefix_ && (from_ || to_))) {
+      throw UsageError(
+          "get takes a directory, and then keys, or - for keys on standard input, or --from and "
+          "--to, or --prefix");
+    }
+    MapFileReader reader(operands.front(), options);
+    Printer out(*options.files);
+    if (scans) return scan(reader, out);
+
+    Readers readers(reader);
+    if (operands.size() == 2 && operands.back() == "-") {
+      look_up_standard_input(readers, out);
+    } else {
+      look_up(std::vector<std::string_view>(operands.begin() + 1, operands.end()), readers, out);
+    }
+    return any_absent_ ? 1 : 0;
+  }
+
+ private:
+  using Readers = tbb::enumerable_thread_specific<MapFileReader>;
+
+  int scan(MapFileReader& reader, Printer& out) const {
+    const std::optional<std::string>& first = prefix_ ? prefix_ : from_;
+    const std::string from = first ? reader.parse_key(*first) : "";
+    std::optional<std::string> to = prefix_ ? MapFileReader::end_of_prefix(from) : std::nullopt;
+    if (to_) to = reader.parse_key(*to_);
+    const auto print = [&](const MapFileReader::Entry& entry) {
+      append_record(reader.record_type(), entry.record, raw_, out.line());
+      out.end_line();
+    };
+    reader.scan(from, to, print, limit_);
+    out.flush();
+    return 0;
+  }
+
+  void look_up_standard_input(Readers& readers, Printer& out) {
+    InputOpener opener(options, registry, 128 * kib);
+    Input input = opener.open("-", {"-", 0, 0, true});
+    const ReadRequest request;
+    const std::unique_ptr<InputFormat> lines =
+        registry.readers.at("lines").make({options, request, nullptr});
+    const std::unique_ptr<Reader> reader = lines->open(input);
+    Batch batch;
+    for (bool more = true; more; batch.clear()) {
+      more = reader->read(batch);
+      std::vector<std::string_view> keys;
+      for (const Batch::Item& line : batch.records) {
+        if (!line.bytes.empty()) keys.push_back(line.bytes);
+      }
+      look_up(keys, readers, out);
+    }
+  }
+
+  void look_up(std::span<const std::string_view> keys, Readers& readers, Printer& out) {
+    constexpr std::size_t keys_per_piece = 16;
+    const auto cut = [&](tbb::flow_control& control) {
+      if (keys.empty()) control.stop();
+      Answers answers{keys.first(std::min(keys.size(), keys_per_piece))};
+      keys = keys.subspan(answers.keys.size());
+      return answers;
+    };
+    const auto find = [&](Answers answers) {
+      try {
+        for (const std::string_view key : answers.keys) answer(readers.local(), key, answers);
+      } catch (const Error&) {
+        answers.failure = std::current_exception();
+      }
+      return answers;
+    };
+    const auto print = [&](const Answers& answers) {
+      out.print(answers.lines.view());
+      for (const std::string& key : answers.absent) console.note(excerpt(key) + " is absent");
+      any_absent_ |= !answers.absent.empty();
+      if (answers.failure) std::rethrow_exception(answers.failure);
+    };
+    tbb::parallel_pipeline(
+        4 * static_cast<std::size_t>(tbb::info::default_concurrency()),
+        tbb::make_filter<void, Answers>(tbb::filter_mode::serial_in_order, cut) &
+            tbb::make_filter<Answers, Answers>(tbb::filter_mode::parallel, find) &
+            tbb::make_filter<Answers, void>(tbb::filter_mode::serial_in_order, print));
+    out.flush();
+  }
+
+  void answer(MapFileReader& reader, std::string_view text, Answers& answers) const {
+    std::optional<std::string> key = reader.parse_key(text);
+    if (after_ || before_)
+      key =
+          reader.closest(*key, before_ ? MapFileReader::Side::before : MapFileReader::Side::after);
+    const auto add = [&](const MapFileReader::Entry& entry) {
+      append_record(reader.record_type(), entry.record, raw_, answers.lines);
+      answers.lines.push_back('\n');
+    };
+    if (!key || reader.get(*key, add) == 0) answers.absent.emplace_back(text);
+  }
+
+  bool after_ = false;
+  bool before_ = false;
+  bool raw_ = false;
+  std::optional<std::string> from_;
+  std::optional<std::string> to_;
+  std::optional<std::string> prefix_;
+  std::uint64_t limit_ = std::numeric_limits<std::uint64_t>::max();
+  bool any_absent_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> get_command(Context& context) {
+  return std::make_unique<GetCommand>(context);
+}
+
+}  // namespace sheaf::cli

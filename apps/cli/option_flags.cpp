@@ -1,0 +1,147 @@
+#include "cli/option_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <ranges>
+
+#include "sheaf/record.hpp"
+
+namespace sheaf::cli {
+namespace {
+
+/// Shells make control characters awkward to type, so \n, \r, \t, \0, \\ and \xHH stand for them.
+std::string unescape(std::string_view text) {
+  constexpr std::string_view letters = "nrt0\\";
+  constexpr std::string_view meanings{"\n\r\t\0\\", letters.size()};
+  std::string bytes;
+  while (!text.empty()) {
+    std::uint8_t byte = 0;
+    if (text.front() != '\\' || text.size() == 1) {
+      bytes.push_back(text.front());
+      text.remove_prefix(1);
+    } else if (const std::size_t index = letters.find(text[1]); index != std::string_view::npos) {
+      bytes.push_back(meanings[index]);
+      text.remove_prefix(2);
+    } else if (text[1] == 'x' && text.size() >= 4 &&
+               std::from_chars(&text[2], text.data() + 4, byte, 16).ptr == text.data() + 4) {
+      bytes.push_back(static_cast<char>(byte));
+      text.remove_prefix(4);
+    } else {
+      throw UsageError(excerpt(text.substr(0, 2)) +
+                       R"( is not one of \n, \r, \t, \0, \\ and \xHH)");
+    }
+  }
+  return bytes;
+}
+
+void add_escaped(Flags& flags, const char* name, std::string& target, const char* help) {
+  flags.add({name, "TEXT", help, [&target](const std::string& text) { target = unescape(text); }});
+}
+
+void add_size(Flags& flags, const char* name, std::uint64_t& target, const char* help) {
+  flags.add(
+      {name, "SIZE", help, [&target](const std::string& text) { target = parse_size(text); }});
+}
+
+void add_inputs_from(const std::string& path, Options& options) {
+  std::string text = read_whole_file(*options.files, path);
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  const Lines lines(text);
+  for (std::size_t at = 0; at < text.size();) {
+    const Lines::Line line = lines.line_at(at, at);
+    if (line.text.find('\0') != std::string_view::npos)
+      throw UsageError(path + " holds zero bytes; it takes one path a line, in UTF-8");
+    if (!line.text.empty()) options.inputs.emplace_back(line.text);
+    at = line.next;
+  }
+}
+
+}  // namespace
+
+void add_listing_flags(Flags& flags, Options& options) {
+  flags.heading("Input");
+  flags.add({"--inputs-from", "FILE", "More inputs, one a line",
+             [&options](const std::string& path) { add_inputs_from(path, options); }, true});
+  flags.add("--include", "GLOB", options.include, "Read only the files that match");
+  flags.add("--exclude", "GLOB", options.exclude, "Leave out the files and directories that match");
+  flags.add_switch("--hidden", options.hidden, "Read names that start with _ or . too");
+}
+
+void add_split_flags(Flags& flags, Options& options, const Registry& registry) {
+  flags.heading("Splitting");
+  flags.add("--split", "STRATEGY", options.split,
+            fmt::format("What a map task is: {}. Default: directory",
+                        fmt::join(registry.strategies.names(), ", ")));
+  add_size(flags, "--split-size", options.split_size,
+           "For size, combine and pack. Default: from the input's size");
+  flags.add("--depth", "N", options.depth,
+            "One task for all that is under each directory N levels down");
+}
+
+void add_schema_flag(Flags& flags, Options& options) {
+  flags.add({"--schema", "FILE", "The layout of Java records, or of a SequenceFile's values",
+             [&options](const std::string& path) {
+               options.schema = path;
+               options.schema_text = read_whole_file(*options.files, path);
+             }});
+}
+
+void add_reader_flags(Flags& flags, Options& options, const Registry& registry) {
+  flags.heading("Reading");
+  flags.add(
+      "--reader", "NAME", options.reader,
+      fmt::format("{}. Default: from the job, --schema, and the first file's signature or suffix",
+                  fmt::join(registry.readers.names(), ", ")));
+  add_schema_flag(flags, options);
+  flags.add("--encoding", "NAME", options.encoding, "Convert text from this to UTF-8");
+  add_escaped(flags, "--delimiter", options.delimiter,
+              R"(What ends a line, such as '\0'. Default: LF, CRLF or CR)");
+  add_escaped(flags, "--separator", options.separator,
+              "Between the cells of csv, or the sides of keyvalue");
+  flags.add({"--columns", "NAME,...",
+             "The columns of CSV that has no header, or more fields of JSON lines",
+             [&options](const std::string& list) {
+               for (const auto name : std::views::split(list, ','))
+                 options.columns.emplace_back(name.begin(), name.end());
+             }});
+  flags.add("--skip-rows", "N", options.skip_rows, "Lines above the header of each CSV file");
+  add_size(flags, "--record-size", options.record_size, "For --reader fixed");
+  flags.add("--skip-bad", "N", options.skip_bad, "Pass over up to N damaged places, and list each");
+}
+
+void add_output_flags(Flags& flags, Options& options, const Registry& registry) {
+  flags.heading("Output");
+  flags.add("-o,--output", "DIR", options.output,
+            "It appears whole or not at all. Default: standard output");
+  flags.add("--writer", "NAME", options.writer,
+            fmt::format("{}. Default: text", fmt::join(registry.writers.names(), ", ")));
+  flags.add("--reducers", "N", options.reducers,
+            "Output parts. Default: 1. 0 is map only, with a part for each task");
+  flags.add("--compress", "CODEC", options.compress, "zlib, gzip, bzip2, snappy, lz4 or zstd");
+  flags.add("--compress-mode", "MODE", options.compress_mode,
+            "block or record, for Hadoop's files. Default: block");
+  flags.add("--value-class", "NAME", options.value_class,
+            "Write each record as it is under this Java class, not in a BytesWritable");
+  flags.add("--metadata", "NAME=VALUE", options.metadata, "For the header of Hadoop's files");
+  flags.add_switch("--keep-formulas", options.keep_formulas,
+                   "Put no ' before CSV text that a spreadsheet would run");
+  flags.add_switch("--overwrite", options.overwrite,
+                   "Replace an earlier job's output, once the new one is whole");
+  flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
+  flags.add_switch("--no-success-file", options.success_file,
+                   "Write no _SUCCESS, which Hadoop 0.20 takes for a part", false);
+}
+
+void add_resource_flags(Flags& flags, Options& options) {
+  flags.heading("Resources");
+  flags.add({"--threads", "N", "Default: one for each core", [&options](const std::string& text) {
+               options.threads = static_cast<std::size_t>(detail::parse_integer(text, 1, 1024));
+             }});
+  add_size(flags, "--memory", options.memory,
+           "The budget, such as 512M or 4G. Default: half of the machine's or cgroup's");
+  flags.add("--temp", "DIR", options.temp,
+            "For spills. Default: beside the output, or $TMPDIR or /var/tmp");
+}
+
+}  // namespace sheaf::cli

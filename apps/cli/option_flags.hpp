@@ -1,0 +1,17 @@
+#pragma once
+
+// The flags that set Options, in the groups that commands take them.
+
+#include "sheaf/flags.hpp"
+#include "sheaf/registry.hpp"
+
+namespace sheaf::cli {
+
+void add_listing_flags(Flags& flags, Options& options);
+void add_split_flags(Flags& flags, Options& options, const Registry& registry);
+void add_schema_flag(Flags& flags, Options& options);
+void add_reader_flags(Flags& flags, Options& options, const Registry& registry);
+void add_output_flags(Flags& flags, Options& options, const Registry& registry);
+void add_resource_flags(Flags& flags, Options& options);
+
+}  // namespace sheaf::cli

@@ -1,0 +1,11 @@
+sheaf_add_program(sheaf-generate
+  generate.cpp
+  generate_lines.cpp
+  generate_records.cpp
+  generate_text.cpp
+  generate_tree.cpp
+  generate_vocabulary.cpp)
+target_link_libraries(sheaf-generate PRIVATE fmt::fmt)
+
+sheaf_add_program(sheaf-bench-jobs jobs.cpp)
+target_link_libraries(sheaf-bench-jobs PRIVATE sheaf::cli)

@@ -1,0 +1,31 @@
+// Jobs as a user would write them, to show that the engine's speed is not private to its own.
+
+#include "sheaf/main.hpp"
+
+namespace {
+
+struct WordCount {
+  static constexpr bool stateless = true;
+  static void map(std::string_view line, sheaf::Emit<std::string, std::int64_t, sheaf::Sum>& emit) {
+    for (auto word : sheaf::words(line)) emit(word, 1);
+  }
+};
+
+/// Has state, so one instance sees every line of its task.
+struct StatefulSort {
+  void map(std::string_view line, sheaf::Emit<std::string>& emit) {
+    bytes += std::ssize(line);
+    emit(line);
+  }
+  void finish(sheaf::Emit<std::string>& emit) const { emit.task().count("LINE_BYTES", bytes); }
+
+  std::int64_t bytes = 0;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return sheaf::main(
+      argc, argv,
+      {sheaf::job<WordCount>("user-wordcount"), sheaf::job<StatefulSort>("stateful-sort")});
+}
