@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "sheaf/detail/overread.hpp"
@@ -77,13 +78,25 @@ struct IsWordByte {
   }
 };
 
+/// Tests `Count` bytes of a needle, evenly spaced from its first to its last.
+template <std::size_t Count>
 struct MayStartNeedle {
-  char first;
-  char last;
-  std::size_t distance;
-  HWY_INLINE auto operator()(const char* at) const {
-    return hn::And(load(at) == splat(first), load(at + distance) == splat(last));
+  explicit MayStartNeedle(std::string_view needle) {
+    for (std::size_t i = 0; i < Count; ++i) {
+      places[i] = i * (needle.size() - 1) / (Count - 1);
+      bytes[i] = needle[places[i]];
+    }
   }
+  HWY_INLINE auto operator()(const char* at) const {
+    auto all = load(at) == splat(bytes[0]);
+#pragma GCC unroll 4
+    for (std::size_t i = 1; i < Count; ++i)
+      all = hn::And(all, load(at + places[i]) == splat(bytes[i]));
+    return all;
+  }
+
+  std::array<std::size_t, Count> places{};
+  std::array<char, Count> bytes{};
 };
 
 std::uint64_t word_bytes(const char* text, std::size_t size) {
@@ -149,20 +162,45 @@ Scanner::Counts count(std::string_view text, char first, char second) {
   return counts;
 }
 
-/// Looks for the needle's first and last bytes together. Where that is a poor filter the rest
-/// goes to memmem, whose time is linear whatever the text.
-std::size_t find(std::string_view text, std::string_view needle) {
-  if (needle.empty()) return 0;
-  const MayStartNeedle test{needle.front(), needle.back(), needle.size() - 1};
-  std::size_t at = 0;
-  std::size_t compared = 0;
-  for (; at + test.distance + block <= text.size() && compared <= 4 * at + 4096; at += block) {
-    for (auto bits = block_bits(text.data() + at, test); bits != 0; bits &= bits - 1) {
-      const std::size_t start = at + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
-      if (std::memcmp(text.data() + start, needle.data(), needle.size()) == 0) return start;
-      compared += needle.size();
+/// Moves `at` to the needle and returns true. Gives up near the end of the text, or once false
+/// alarms, each counted as `cost` bytes, outweigh what has been searched.
+template <std::size_t Count>
+HWY_INLINE bool filter(std::string_view text, std::string_view needle, std::size_t cost,
+                       std::size_t& at) {
+  constexpr std::size_t stride = 2 * block;
+  const MayStartNeedle<Count> test(needle);
+  const std::size_t end = text.size() - std::min(text.size(), needle.size() + stride - 2);
+  for (std::size_t allowed = 8 * cost, start = at; at < end; at += stride) {
+    auto any = test(text.data() + at);
+#pragma GCC unroll 8
+    for (std::size_t i = lanes; i < stride; i += lanes)
+      any = hn::Or(any, test(text.data() + at + i));
+    if (hn::AllFalse(Tag(), any)) [[likely]]
+      continue;
+    for (const std::size_t half : {at, at + block}) {
+      for (auto bits = block_bits(text.data() + half, test); bits != 0; bits &= bits - 1) {
+        const std::size_t place = half + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+        const bool is_found = std::memcmp(text.data() + place, needle.data(), needle.size()) == 0;
+        allowed += place - std::exchange(start, place);
+        if (is_found || allowed < cost) {
+          at = place;
+          return is_found;
+        }
+        allowed -= cost;
+      }
     }
   }
+  return false;
+}
+
+/// Two bytes of the needle are the quickest filter, four are a better one, and memmem takes linear
+/// time whatever the text.
+std::size_t find(std::string_view text, std::string_view needle) {
+  if (needle.empty()) return 0;
+  std::size_t at = 0;
+  if (filter<2>(text, needle, 1024 + needle.size(), at) ||
+      filter<4>(text, needle, needle.size(), at))
+    return at;
   if (at == text.size()) return std::string_view::npos;
   const void* found = ::memmem(text.data() + at, text.size() - at, needle.data(), needle.size());
   return found == nullptr ? std::string_view::npos

@@ -34,7 +34,7 @@ void Parts::abandon() {
 
 void PartWriter::add(std::string_view key, std::string_view value) {
   char* copy = copied_bytes_.allocate(key.size() + value.size());
-  copy_bytes(copy_bytes(copy, key), value);
+  copy_bytes(copy_into_padded(copy, key), value);
   copies_.push_back({{copy, key.size()}, {copy + key.size(), value.size()}});
   if (copies_.size() == 256 || copied_bytes_.size() >= 16 * kib) write_copies();
 }

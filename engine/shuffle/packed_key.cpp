@@ -9,7 +9,7 @@ namespace {
 PackedKey long_key(std::uint64_t hash, std::string_view key, Arena& arena) {
   char* copy = arena.allocate(sizeof(std::size_t) + key.size());
   store(copy, key.size());
-  copy_bytes(copy + sizeof(std::size_t), key);
+  copy_into_padded(copy + sizeof(std::size_t), key);
   return {hash, std::bit_cast<std::uint64_t>(copy) | PackedKey::long_tag};
 }
 

@@ -83,7 +83,7 @@ void RunWriter::append(std::span<const RecordRef> records) {
     end = {{offset + bytes.size(), end.position.index + 1}, end.weight + weight_of(record)};
     largest = std::max(largest, bytes.size());
     if (memory != nullptr) {
-      std::memcpy(memory + offset, bytes.data(), bytes.size());
+      copy_into_padded(memory + offset, bytes);
       continue;
     }
     pending_.append(bytes);

@@ -39,7 +39,8 @@ struct Run {
 /// Lays sorted records down as a run whose size and weight are known.
 class RunWriter {
  public:
-  /// `scratch` gathers records for the disk.
+  /// An extent in memory needs Buffer::padding bytes to spare. `scratch` gathers records for the
+  /// disk.
   RunWriter(Extent extent, std::uint64_t weight, Buffer& scratch);
 
   void append(std::span<const RecordRef> records);

@@ -29,8 +29,8 @@ void MapOutput::seal(Staging& staging) {
     next += record.size();
   }
   const std::size_t size = staging.bytes.size();
-  RunWriter writer(store_.allocate(size), size + staging.count * sort_overhead + staging.blob_bytes,
-                   staging.write_buffer);
+  RunWriter writer(store_.allocate(size + Buffer::padding),
+                   size + staging.count * sort_overhead + staging.blob_bytes, staging.write_buffer);
   writer.append(staging.sorter.sort(staging.records));
   Run run = std::move(writer).finish();
   sealed_bytes_ += size;
@@ -114,7 +114,7 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
   out += header_size;
   RecordFormat::put_part(out, part_size_, part);
   if (key_prefix_ > part_size_) store_big_endian(out + part_size_, sequence_);
-  out = copy_bytes(out + key_prefix_, key);
+  out = copy_into_padded(out + key_prefix_, key);
   if (tail_prefix_ > 0) store_big_endian(out, sequence_);
   copy_bytes(out + tail_prefix_, value);
   ++sequence_;

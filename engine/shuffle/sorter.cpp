@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "sheaf/detail/groups.hpp"
+
 namespace sheaf::shuffle {
 namespace {
 
@@ -13,6 +15,7 @@ using Entries = std::span<Entry>;
 constexpr Entry index_mask = Sorter::max_records - 1;
 constexpr unsigned entry_key_bytes = 5;
 constexpr std::size_t prefetch_distance = 12;
+constexpr std::size_t few = 12;
 
 template <class T>
 std::span<T> as_span(Buffer& buffer) {
@@ -23,9 +26,24 @@ void insertion_sort(Entries entries) {
   for (std::size_t i = 1; i < entries.size(); ++i) {
     const Entry entry = entries[i];
     std::size_t hole = i;
-    for (; hole > 0 && entries[hole - 1] > entry; --hole) entries[hole] = entries[hole - 1];
+    for (; hole > 0 && entry < entries[hole - 1]; --hole) entries[hole] = entries[hole - 1];
     entries[hole] = entry;
   }
+}
+
+/// Moves each entry to the next place for its digit. The places of several are taken before any is
+/// stored, or each count would wait for the store before it, which might have been to that count.
+template <class Digit>
+void scatter(std::span<const Entry> from, Entry* to, std::uint32_t* next, Digit digit) {
+  constexpr std::size_t together = 8;
+  for (; from.size() >= together; from = from.subspan(together)) {
+    std::array<std::uint32_t, together> places{};
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < together; ++i) places[i] = next[digit(from[i])]++;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < together; ++i) to[places[i]] = from[i];
+  }
+  for (const Entry entry : from) to[next[digit(entry)]++] = entry;
 }
 
 /// Sorts on the top Passes * Bits bits, lowest digit first.
@@ -45,15 +63,15 @@ void radix_sort(Entries entries, Entry* scratch) {
     auto& next = counts[pass];
     if (next[digit(*from, pass)] == entries.size()) continue;
     std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const Entry entry : std::span(from, entries.size()))
-      scratch[next[digit(entry, pass)]++] = entry;
+    scatter({from, entries.size()}, scratch, next.data(),
+            [&](Entry entry) { return digit(entry, pass); });
     std::swap(from, scratch);
   }
   if (from != entries.data()) std::copy_n(from, entries.size(), entries.data());
 }
 
 /// Returns how many leading bytes the entries are now sorted on.
-unsigned sort_entries(Entries entries, Entry* scratch) {
+unsigned sort_entries(Entries entries, Entry* scratch, bool ties_are_common) {
   if (entries.size() <= 40) {
     insertion_sort(entries);
     return entry_key_bytes;
@@ -62,6 +80,10 @@ unsigned sort_entries(Entries entries, Entry* scratch) {
   if (entries.size() <= 1500) {
     radix_sort<3, 8>(entries, scratch);
     return 3;
+  }
+  if (ties_are_common) {
+    radix_sort<4, 10>(entries, scratch);
+    return 5;
   }
   radix_sort<3, 11>(entries, scratch);
   return 4;
@@ -130,7 +152,51 @@ void Sorter::refine(Tie tie) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     entries[i] = key_bits(bytes_at(i), tie.depth) | (entries[i] & index_mask);
   }
-  find_ties(tie, sort_entries(entries, as_span<Entry>(scratch_).data()));
+  find_ties(tie, sort_entries(entries, as_span<Entry>(scratch_).data(), ties_are_common_));
+}
+
+/// Most ties are of a few short keys. Fifteen more bytes and the size settle those in one round.
+void Sorter::refine_few(Tie tie) {
+  constexpr std::size_t width = 15;
+  constexpr std::size_t goes_on = 0xff;
+  // Kept as words: a 128-bit number would be moved through a vector register, and stall.
+  std::array<std::uint64_t, few> high;  // NOLINT(*-member-init): filled as far as it is used
+  std::array<std::uint64_t, few> low;   // NOLINT(*-member-init)
+  const auto bits_at = [&](std::size_t i) { return Uint128{high[i]} << 64U | low[i]; };
+  Entry* const entries = as_span<Entry>(entries_).data() + tie.first;
+  bool is_settled = format_.tail_prefix() == 0;
+  for (std::size_t i = 0; i < tie.count; ++i) {
+    const Entry entry = entries[i];
+    const std::string_view key = records_[entry & index_mask].key();
+    const std::size_t start = std::min<std::size_t>(tie.depth, key.size());
+    // The last byte orders by size. At either end of its range it cannot.
+    const std::size_t size =
+        std::clamp<std::size_t>(key.size() + goes_on - width - 1, tie.depth, tie.depth + goes_on) -
+        tie.depth;
+    const Uint128 bits =
+        detail::leading_bytes(key.data() + start, std::min(key.size() - start, width)) | size;
+    is_settled &= size - 1 < goes_on - 1;
+    std::size_t hole = i;
+    for (; hole > 0 && bits < bits_at(hole - 1); --hole) {
+      high[hole] = high[hole - 1];
+      low[hole] = low[hole - 1];
+      entries[hole] = entries[hole - 1];
+    }
+    high[hole] = static_cast<std::uint64_t>(bits >> 64U);
+    low[hole] = static_cast<std::uint64_t>(bits);
+    entries[hole] = entry;
+  }
+
+  for (std::uint32_t first = 0, end = 1; !is_settled && first < tie.count; first = end++) {
+    while (end < tie.count && bits_at(end) == bits_at(first)) ++end;
+    if (end - first == 1) continue;
+    if (const auto size = static_cast<std::uint8_t>(low[first]); size == 0 || size == goes_on) {
+      refine<Stage::key>({tie.first + first, end - first,
+                          tie.depth + static_cast<std::uint32_t>(width), Stage::key});
+    } else if (format_.tail_prefix() > 0) {
+      refine<Stage::sequence>({tie.first + first, end - first, 0, Stage::sequence});
+    }
+  }
 }
 
 void Sorter::find_ties(Tie sorted, unsigned bytes) {
@@ -144,7 +210,9 @@ void Sorter::find_ties(Tie sorted, unsigned bytes) {
     if (!ties_previous(i)) continue;
     const std::uint32_t first = i - 1;
     while (i < end && ties_previous(i)) ++i;
-    ties_.push_back({first, i - first, sorted.depth + bytes, sorted.stage});
+    const bool is_few = sorted.stage == Stage::key && i - first <= few;
+    ties_.push_back(
+        {first, i - first, sorted.depth + bytes, is_few ? Stage::few_keys : sorted.stage});
   }
 }
 
@@ -158,7 +226,8 @@ std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
   const Entries entries = as_span<Entry>(entries_);
   std::iota(entries.begin(), entries.end(), 0);
 
-  ties_.assign(1, {0, static_cast<std::uint32_t>(records.size()), 0, Stage::key});
+  refine<Stage::key>({0, static_cast<std::uint32_t>(records.size()), 0, Stage::key});
+  ties_are_common_ |= ties_.size() > records.size() / 16;
   while (!ties_.empty()) {
     const Tie tie = ties_.back();
     ties_.pop_back();
@@ -166,8 +235,10 @@ std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
       const Tie& soon = ties_[ties_.size() - 4];
       __builtin_prefetch(records[entries[soon.first] & index_mask].start());
       __builtin_prefetch(records[entries[soon.first + 1] & index_mask].start());
+      __builtin_prefetch(records[entries[soon.first + soon.count - 1] & index_mask].start());
     }
     switch (tie.stage) {
+      case Stage::few_keys: refine_few(tie); break;
       case Stage::key: refine<Stage::key>(tie); break;
       case Stage::key_size: refine<Stage::key_size>(tie); break;
       case Stage::sequence: refine<Stage::sequence>(tie); break;

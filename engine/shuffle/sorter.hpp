@@ -10,7 +10,7 @@ namespace sheaf::shuffle {
 
 /// Sorts records that fit in cache, a few bytes of key at a time and with no comparison function:
 /// it radix-sorts on the first bytes that differ, then does the same within each tie. The records
-/// need 8 readable bytes after them. One thread uses it, and its memory is kept between calls.
+/// need 16 readable bytes after them. One thread uses it, and its memory is kept between calls.
 class Sorter {
  public:
   static constexpr std::size_t max_records = std::size_t{1} << 24U;
@@ -22,7 +22,7 @@ class Sorter {
 
  private:
   /// Keys are compared as if padded with zeros, so equal ones may still differ in size.
-  enum class Stage : std::uint8_t { key, key_size, sequence };
+  enum class Stage : std::uint8_t { few_keys, key, key_size, sequence };
 
   /// Entries whose records are equal in all earlier stages, and in `depth` bytes of this one.
   struct Tie {
@@ -34,6 +34,7 @@ class Sorter {
 
   template <Stage Of>
   void refine(Tie tie);
+  void refine_few(Tie tie);
   void find_ties(Tie sorted, unsigned bytes);
 
   RecordFormat format_;
@@ -42,6 +43,7 @@ class Sorter {
   Buffer entries_;
   Buffer scratch_;
   std::vector<Tie> ties_;
+  bool ties_are_common_ = false;  // Then one more radix pass costs less than settling them.
 };
 
 }  // namespace sheaf::shuffle

@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "entries.hpp"
+#include "sheaf/encoding.hpp"
 #include "sheaf/scan.hpp"
 #include "text/cells.hpp"
 #include "text/line_writer.hpp"
+#include "text/numbers.hpp"
 
 namespace sheaf {
 namespace {
@@ -26,6 +28,8 @@ class TextWriter final : public LineWriter {
     const auto append_side = [&](const Type& type, std::string_view encoded) {
       if (type.kind == Kind::text) {
         out.append(encoded);
+      } else if (type.kind == Kind::int64) {
+        append_integer(decode<std::int64_t>(encoded), out);
       } else if (type.kind != Kind::null) {
         append_text(type, encoded, out);
       }

@@ -10,9 +10,14 @@
 #include <utility>
 #include <vector>
 
+#include "sheaf/detail/overread.hpp"
+
 namespace sheaf {
 
 static_assert(std::endian::native == std::endian::little);
+
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
 
 inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
@@ -55,8 +60,23 @@ inline char* copy_bytes(char* to, std::string_view bytes) {
   return to + bytes.size();
 }
 
+/// The same where 32 bytes past the copy may be overwritten, which spares a short one a call and
+/// its mispredicted branches. Not for bytes that were only just stored, whose wide load would
+/// stall.
+inline char* copy_into_padded(char* to, std::string_view bytes) {
+  using Half [[gnu::vector_size(16)]] = char;
+  const char* from = bytes.data();
+  if (bytes.size() - 1 >= 2 * sizeof(Half) || !detail::may_overread<2 * sizeof(Half)>(from))
+    return copy_bytes(to, bytes);
+  const auto first = load<Half>(from);
+  const auto second = load<Half>(from + sizeof(Half));
+  store(to, first);
+  store(to + sizeof(Half), second);
+  return to + bytes.size();
+}
+
 /// Growable bytes that are not zeroed, start on a cache line, and sit on huge pages once large.
-/// `padding` bytes past the end may always be read. Growth invalidates views; a move does not.
+/// `padding` bytes past the end may always be touched. Growth invalidates views; a move does not.
 class Buffer {
  public:
   static constexpr std::size_t padding = 64;
@@ -95,7 +115,7 @@ class Buffer {
     resize(old_size + count);
     return data_ + old_size;
   }
-  void append(std::string_view bytes) { copy_bytes(extend(bytes.size()), bytes); }
+  void append(std::string_view bytes) { copy_into_padded(extend(bytes.size()), bytes); }
   void assign(std::string_view bytes) {
     clear();
     append(bytes);
@@ -131,7 +151,7 @@ class Arena {
   }
   std::string_view copy(std::string_view bytes) {
     char* to = allocate(bytes.size());
-    copy_bytes(to, bytes);
+    copy_into_padded(to, bytes);
     return {to, bytes.size()};
   }
   std::size_t size() const { return size_; }

@@ -7,8 +7,6 @@
 
 namespace sheaf {
 
-__extension__ using Int128 = __int128;
-
 /// A total of 64-bit integers, which cannot overflow on the way.
 struct WideSum {
   Int128 total = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <memory>
 #include <span>
@@ -43,6 +42,10 @@ class FoldTable {
  public:
   FoldTable(Collector& shuffle, std::size_t memory) : shuffle_(shuffle), memory_(memory) {
     allocate(first_capacity);
+    if constexpr (can_wait) {
+      next_waiting_ = reinterpret_cast<Waiting*>(waiting_.extend(batch_size * sizeof(Waiting)));
+      waiting_end_ = next_waiting_ + batch_size;
+    }
   }
   FoldTable(const FoldTable&) = delete;
   FoldTable& operator=(const FoldTable&) = delete;
@@ -56,22 +59,17 @@ class FoldTable {
 
   void add(std::string_view key, const Value& value) {
     PackedKey packed;  // NOLINT(*-member-init): set on both paths below
-    std::uint64_t hash = 0;
-    if (packed.try_pack(key)) [[likely]] {
-      hash = packed.inline_hash();
-    } else {
+    if (!packed.try_pack(key)) [[unlikely]] {
       if (waiting_keys_.size() > max_waiting_key_bytes) drain();
       packed = PackedKey::pack(key, waiting_keys_);
-      hash = packed.hash();
     }
     if constexpr (can_wait) {
-      // The slot is probed a batch later, by when it has reached the cache.
-      __builtin_prefetch(slots_.data() + (hash >> shift_));
-      *next_waiting_++ = {packed, hash, value};
-      if (next_waiting_ == waiting_.data() + waiting_.size()) [[unlikely]]
+      next_waiting_->key = packed;
+      next_waiting_->value = value;
+      if (++next_waiting_ == waiting_end_) [[unlikely]]
         drain();
     } else {
-      const Waiting now{packed, hash, value};
+      Waiting now{packed, packed.hash(), value};
       fold_all({&now, 1});
     }
   }
@@ -89,9 +87,9 @@ class FoldTable {
 
   // A value that may point at the mapper's memory must be folded before emit returns.
   static constexpr bool can_wait = std::is_arithmetic_v<Value> || std::is_empty_v<Value>;
-  static constexpr std::size_t batch_size = 128;
-  static constexpr std::size_t first_capacity = 2 * batch_size;
-  static constexpr std::size_t max_waiting_key_bytes = 16 * kib;
+  static constexpr std::size_t batch_size = 2048;
+  static constexpr std::size_t first_capacity = 16;
+  static constexpr std::size_t max_waiting_key_bytes = 64 * kib;
   static constexpr std::size_t free_growth_bytes = 16 * mib;
 
   struct Slot {
@@ -105,40 +103,69 @@ class FoldTable {
   };
 
   [[gnu::noinline]] void drain() {
-    if constexpr (can_wait)
-      fold_all({waiting_.data(), std::exchange(next_waiting_, waiting_.data())});
+    if constexpr (can_wait) {
+      Waiting* const first = waiting_end_ - batch_size;
+      fold_all({first, std::exchange(next_waiting_, first)});
+    }
     waiting_keys_.clear();
   }
 
-  void fold_all(std::span<const Waiting> batch) {
-    if (size_ + batch.size() > max_size_ || owned_bytes() > memory_) make_room();
+  void fold_all(std::span<Waiting> batch) {
     emitted_ += batch.size();
     if (emitted_ < resume_at_) {
       for (const Waiting& item : batch) hand_over(item.key, Fold::start(item.value));
       return;
     }
     folded_ += batch.size();
-    Slot* const slots = slots_.data();
-    const std::size_t mask = slots_.size() - 1;
-    const unsigned shift = shift_;
+    if constexpr (can_wait) batch = fold_at_home(batch);
     for (const Waiting& item : batch) {
-      for (std::size_t index = item.hash >> shift;; index = (index + 1) & mask) {
-        Slot& slot = slots[index];
-        if (slot.key.same_bits(item.key) || slot.key.same_long_key(item.key)) [[likely]] {
-          state_bytes_ -= heap_bytes(slot.state);
-          Fold::add(slot.state, item.value);
-          state_bytes_ += heap_bytes(slot.state);
-          break;
-        }
-        if (slot.key.empty()) {
-          insert(slot, item);
-          break;
-        }
-      }
+      fold_anywhere(item);
+      if (size_ > max_size_ || owned_bytes() > memory_) [[unlikely]]
+        make_room();
     }
   }
 
-  void insert(Slot& slot, const Waiting& item) {
+  /// A key's home is two slots, which for a small state are one cache line.
+  static std::size_t home_of(std::uint64_t hash, unsigned shift) { return hash >> shift << 1U; }
+
+  /// Folds the keys that are found at home, as most are, and returns the others. Each line is asked
+  /// for well before it is used, so that many cache misses overlap.
+  std::span<Waiting> fold_at_home(std::span<Waiting> batch) {
+    constexpr std::size_t ahead = 48;
+    Slot* const slots = slots_.data();
+    const unsigned shift = shift_;
+    const auto prefetch = [&](Waiting& item) {
+      item.hash = item.key.hash();
+      __builtin_prefetch(slots + home_of(item.hash, shift));
+    };
+    std::for_each_n(batch.data(), std::min(ahead, batch.size()), prefetch);
+    Waiting* others = batch.data();
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (i + ahead < batch.size()) prefetch(batch[i + ahead]);
+      const Waiting& item = batch[i];
+      Slot* const home = slots + home_of(item.hash, shift);
+      Slot& slot = home[home[1].key.low == item.key.low ? 1 : 0];
+      if (slot.key.same_bits(item.key)) [[likely]] {
+        fold(slot, item);
+      } else {
+        __builtin_prefetch(slot.key.is_long() ? slot.key.long_copy()
+                                              : static_cast<const void*>(home + 2));
+        *others++ = item;
+      }
+    }
+    return {batch.data(), others};
+  }
+
+  void fold_anywhere(const Waiting& item) {
+    std::size_t index = home_of(item.hash, shift_);
+    for (; !slots_[index].key.empty(); index = (index + 1) & (slots_.size() - 1)) {
+      Slot& slot = slots_[index];
+      if (slot.key.same_bits(item.key) || slot.key.same_long_key(item.key)) {
+        fold(slot, item);
+        return;
+      }
+    }
+    Slot& slot = slots_[index];
     const PackedKey key = item.key.is_long() ? item.key.copied_to(long_keys_) : item.key;
     std::construct_at(&slot.state, Fold::start(item.value));
     slot.key = key;
@@ -146,12 +173,21 @@ class FoldTable {
     ++size_;
   }
 
+  void fold(Slot& slot, const Waiting& item) {
+    const std::size_t before = heap_bytes(slot.state);
+    Fold::add(slot.state, item.value);
+    if constexpr (!std::is_trivially_copyable_v<State>)
+      state_bytes_ += heap_bytes(slot.state) - before;
+  }
+
   std::size_t owned_bytes() const { return storage_.size() + long_keys_.size() + state_bytes_; }
 
   [[gnu::noinline]] void make_room() {
     const std::size_t factor = storage_.size() < free_growth_bytes / 2 ? 4 : 2;
     const bool fits = owned_bytes() + factor * storage_.size() <= memory_;
-    const bool keys_repeat = folded_ >= size_ + size_ / 10;
+    // folded_ is ahead by the rest of this batch.
+    const bool keys_repeat =
+        folded_ >= size_ + size_ / 10 + (can_wait ? std::min(size_, batch_size) : 0);
     if (fits && (keys_repeat || storage_.size() < free_growth_bytes)) {
       grow(factor * slots_.size());
       return;
@@ -165,7 +201,7 @@ class FoldTable {
   Buffer allocate(std::size_t capacity) {
     Buffer storage = Buffer::zeroed(capacity * sizeof(Slot));
     slots_ = {reinterpret_cast<Slot*>(storage.data()), capacity};
-    shift_ = static_cast<unsigned>(std::countl_zero(capacity)) + 1;
+    shift_ = static_cast<unsigned>(std::countl_zero(capacity)) + 2;
     max_size_ = capacity / 2 + capacity / 16;
     return std::exchange(storage_, std::move(storage));
   }
@@ -175,7 +211,7 @@ class FoldTable {
     const Buffer old_storage = allocate(capacity);
     for (Slot& old : old_slots) {
       if (old.key.empty()) continue;
-      std::size_t index = old.key.hash() >> shift_;
+      std::size_t index = home_of(old.key.hash(), shift_);
       while (!slots_[index].key.empty()) index = (index + 1) & (capacity - 1);
       slots_[index].key = old.key;
       std::construct_at(&slots_[index].state, std::move(old.state));
@@ -213,10 +249,9 @@ class FoldTable {
   std::uint64_t folded_ = 0;     // Emits that went into the slots since they were last emptied.
   std::uint64_t resume_at_ = 0;  // Emits before this one go straight to the shuffle.
 
-  struct Nothing {};
-  using Queued = std::conditional_t<can_wait, Waiting, Nothing>;
-  std::array<Queued, batch_size> waiting_{};
-  Queued* next_waiting_ = waiting_.data();
+  Buffer waiting_;
+  Waiting* next_waiting_ = nullptr;
+  Waiting* waiting_end_ = nullptr;
   Arena waiting_keys_;
   Buffer scratch_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -13,17 +15,33 @@ namespace sheaf::detail {
 class PairSource {
  public:
   virtual ~PairSource() = default;
-  /// The next pairs in order, which last until the next call. Empty at the end.
+  /// The next pairs in order, which last until the next call. Empty at the end. Their keys lie in
+  /// Buffers, and so are padded.
   virtual std::span<const Pair> next() = 0;
 };
 
 /// How many leading bytes of an encoded key decide its group. Unset: all of them.
 using GroupSize = std::function<std::size_t(std::string_view key)>;
 
-/// Equality that is quick to say no for neighbours in sorted order, which differ near their ends.
+/// The first `size` of 16 readable bytes, padded with zeros, as a number that sorts as they do.
+inline Uint128 leading_bytes(const char* bytes, std::size_t size) {
+  static constexpr auto masks = [] {
+    std::array<Uint128, 17> table{};
+    for (std::size_t i = 1; i < table.size(); ++i) table[i] = ~Uint128{0} << (128 - 8 * i);
+    return table;
+  }();
+  return (Uint128{load_big_endian<std::uint64_t>(bytes)} << 64U |
+          load_big_endian<std::uint64_t>(bytes + 8)) &
+         masks[size];
+}
+
+/// Equality with one branch for most keys, which must have 16 readable bytes after them.
 inline bool same_key(std::string_view left, std::string_view right) {
-  if (left.size() != right.size()) return false;
-  return left.empty() || (left.back() == right.back() && left == right);
+  const std::size_t size = std::min(left.size(), sizeof(Uint128));
+  const Uint128 difference =
+      (leading_bytes(left.data(), size) ^ leading_bytes(right.data(), size)) |
+      (left.size() ^ right.size());
+  return difference == 0 && (left.size() == size || left == right);
 }
 
 /// Walks sorted pairs a group at a time. A group may be longer than memory.
@@ -47,6 +65,7 @@ class Groups {
     group_end_ = at_ + 1;
     find_group_end();
     if (group_end_ == pairs_.size()) {  // The group may outlast these pairs.
+      key_copy_.reserve(1);
       key_copy_.assign(key_);
       key_ = key_copy_.view();
     }
@@ -74,7 +93,9 @@ class Groups {
     const auto belongs = [&](std::string_view key) {
       return group_size_ ? key.starts_with(key_.substr(0, prefix_size_)) : same_key(key, key_);
     };
-    while (group_end_ < pairs_.size() && belongs(pairs_[group_end_].key)) ++group_end_;
+    std::size_t end = group_end_;
+    while (end < pairs_.size() && belongs(pairs_[end].key)) ++end;
+    group_end_ = end;
   }
 
   PairSource& source_;

@@ -44,16 +44,15 @@ struct PackedKey {
   /// For a short key, the view points into this object.
   std::string_view view() const {
     if (!is_long()) return {reinterpret_cast<const char*>(this), (high >> 56U) - 1};
-    const auto* copy = std::bit_cast<const char*>(high & ~long_tag);
-    return {copy + sizeof(std::size_t), load<std::size_t>(copy)};
+    return {long_copy() + sizeof(std::size_t), load<std::size_t>(long_copy())};
   }
+  const char* long_copy() const { return std::bit_cast<const char*>(high & ~long_tag); }
 
-  std::uint64_t inline_hash() const {
-    __extension__ using Product = unsigned __int128;
-    const Product product = Product{low ^ 0x243f6a8885a308d3U} * (high ^ 0x9e3779b97f4a7c15U);
+  std::uint64_t hash() const {
+    if (is_long()) return low;
+    const Uint128 product = Uint128{low ^ 0x243f6a8885a308d3U} * (high ^ 0x9e3779b97f4a7c15U);
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }
-  std::uint64_t hash() const { return is_long() ? low : inline_hash(); }
 
  private:
   struct alignas(32) Shape {
