@@ -18,6 +18,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(formats)
+add_subdirectory(testing)
 add_subdirectory(apps)
 
 if(SHEAF_BUILD_TESTS)

@@ -1,4 +1,11 @@
 sheaf_add_library(engine
+  check/check.cpp
+  check/check_report.cpp
+  check/child.cpp
+  check/compare.cpp
+  check/mismatch.cpp
+  check/profile.cpp
+  check/sample.cpp
   core/bytes.cpp
   core/counters.cpp
   core/encoding.cpp
@@ -6,24 +13,34 @@ sheaf_add_library(engine
   core/exact_sum.cpp
   core/fields.cpp
   core/flags.cpp
+  core/job.cpp
   core/record.cpp
   core/scan.cpp
+  core/show.cpp
   core/type.cpp
   io/file_system.cpp
   io/input.cpp
   io/input_opener.cpp
   io/native_file_system.cpp
   io/tolerance.cpp
+  kept/cache.cpp
+  kept/identity.cpp
+  kept/stages.cpp
+  kept/task_file.cpp
   run/batch_stream.cpp
   run/budget.cpp
   run/destination.cpp
+  run/keys.cpp
   run/map_phase.cpp
+  run/named_outputs.cpp
   run/output_directory.cpp
+  run/pair_store.cpp
   run/part_writer.cpp
   run/planned_job.cpp
   run/reduce_phase.cpp
   run/run.cpp
   run/sorted_pairs.cpp
+  run/stage.cpp
   run/workers.cpp
   shuffle/compaction.cpp
   shuffle/merger.cpp

@@ -6,22 +6,28 @@
 #include <cctype>
 #include <numeric>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace sheaf {
 namespace {
 
-/// Edits that turn one name into the other. Letter case is free.
+/// Edits that turn one name into the other. Letter case is free, and a swap of neighbours is one.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
-  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return std::tolower(static_cast<unsigned char>(from[i - 1])) ==
+           std::tolower(static_cast<unsigned char>(to[j - 1]));
+  };
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 0; i < to.size(); ++i) {
-      const std::size_t replaced = diagonal + (lower(letter) == lower(to[i]) ? 0 : 1);
-      diagonal = row[i + 1];
-      row[i + 1] = std::min({replaced, row[i] + 1, row[i + 1] + 1});
+  std::vector<std::size_t> last = row;
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    const std::vector<std::size_t> before_last = std::exchange(last, row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      row[j] = std::min({last[j - 1] + (same(i, j) ? 0 : 1), row[j - 1] + 1, last[j] + 1});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j))
+        row[j] = std::min(row[j], before_last[j - 2] + 1);
     }
   }
   return row.back();

@@ -5,6 +5,7 @@
 
 #include "sheaf/bytes.hpp"
 #include "sheaf/error.hpp"
+#include "split/paths.hpp"
 
 namespace sheaf {
 
@@ -41,6 +42,21 @@ std::string read_whole_file(FileSystem& files, const std::string& path) {
     if (contents.size() > max_record_size) throw Error(path + " is larger than the limit of 1 GiB");
   }
   return contents;
+}
+
+void write_whole_file(FileSystem& files, const std::string& path, std::string_view contents,
+                      bool sync) {
+  const std::string unfinished = join_path(parent_of(path), unique_hidden_name());
+  try {
+    const std::unique_ptr<File> file = files.create(unfinished);
+    file->write_all(0, {&contents, 1});
+    if (sync) file->sync();
+    file->close();
+    files.rename(unfinished, path);
+  } catch (const SystemError& error) {
+    files.remove_all(unfinished);
+    throw SystemError("write", path, error.code());
+  }
 }
 
 std::string join_path(std::string_view directory, std::string_view name) {

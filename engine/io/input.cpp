@@ -19,6 +19,7 @@ class Resumed final : public ByteSource {
     given_ += count;
     return count;
   }
+  std::uint64_t expansion() const override { return rest_->expansion(); }
 
  private:
   std::string first_;
@@ -48,9 +49,13 @@ std::size_t Input::next_read_size(std::size_t wanted) const {
 }
 
 std::string_view Input::fill(Buffer& storage, std::size_t wanted) {
-  if (wanted > max_record_size) {
+  const bool is_bomb = wanted > 32 * mib && source_->expansion() > 200;
+  if (wanted > max_record_size || is_bomb) {
     broken_ = true;
-    fail(offset_, "a record is larger than the limit of 1 GiB");
+    fail(offset_, wanted > max_record_size
+                      ? "a record is larger than the limit of 1 GiB"
+                      : "a record of over 32 MiB is compressed more than the limit of 200 times; "
+                        "if that is no mistake, decompress the file first");
   }
   peek(storage, wanted);
   if (damage_ && window_.size() < wanted) {

@@ -141,6 +141,10 @@ Input InputOpener::peek(const std::string& path, const ListedFile& file) {
 std::unique_ptr<InputFormat> InputOpener::make_format(const ReadRequest& request,
                                                       const std::string& path,
                                                       const ListedFile* sample) {
+  if (request.shape == ReadRequest::Shape::pairs) {
+    throw UsageError(
+        "this job reads pairs, so it must follow another in a chain, or be given Options::pairs");
+  }
   std::optional<Input> input;
   Buffer storage;
   std::string suffix = suffix_of(path);
@@ -169,7 +173,7 @@ std::string InputOpener::why_not_cut(const InputFormat& format, const std::strin
   return format.why_not_cut(peek(path, file).peek(storage, head_size));
 }
 
-Listing InputOpener::list() const {
+Listing InputOpener::list() {
   Listing listing = list_inputs(options_);
   for (const auto& [name, reader] : registry_.readers.entries()) {
     if (!reader.drop_companions) continue;

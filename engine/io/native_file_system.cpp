@@ -29,6 +29,12 @@ FileStatus to_status(const struct stat& found) {
   if (S_ISDIR(found.st_mode)) status.kind = FileStatus::Kind::directory;
   status.id = {found.st_dev, found.st_ino};
   status.size = static_cast<std::uint64_t>(found.st_size);
+  const auto nanoseconds = [](timespec time) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U) +
+           time.tv_nsec;
+  };
+  status.modified = nanoseconds(found.st_mtim);
+  status.changed = nanoseconds(found.st_ctim);
   return status;
 }
 
@@ -110,10 +116,25 @@ class NativeFile final : public File {
     if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail("close");
   }
 
+  bool try_lock(std::uint64_t first, std::uint64_t count) override {
+    struct flock range{};
+    range.l_type = F_WRLCK;
+    range.l_start = static_cast<off_t>(first);
+    range.l_len = static_cast<off_t>(count);
+    if (::fcntl(descriptor_, F_OFD_SETLK, &range) == 0) return true;
+    if (errno != EAGAIN && errno != EACCES && errno != EINTR) fail("lock");
+    return false;
+  }
+
   void advise(Hint hint, std::uint64_t offset, std::uint64_t size) override {
     const auto start = static_cast<off_t>(offset);
     const auto length = static_cast<off_t>(size);
-    if (hint == Hint::will_sync) {
+    if (hint == Hint::was_used) {
+      ::futimens(descriptor_, nullptr);
+    } else if (hint == Hint::uncache) {
+      ::fdatasync(descriptor_);  // The kernel drops only clean pages.
+      ::posix_fadvise(descriptor_, start, length, POSIX_FADV_DONTNEED);
+    } else if (hint == Hint::will_sync) {
       ::sync_file_range(descriptor_, start, length, SYNC_FILE_RANGE_WRITE);
     } else if (!sequential_) {
       const int mode = hint == Hint::will_write ? 0 : FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
@@ -228,6 +249,17 @@ class NativeFileSystem final : public FileSystem {
       if (descriptor >= 0) ::unlink(name.c_str());
     }
     return std::make_unique<NativeFile>(descriptor, "a temporary file in " + directory, "create");
+  }
+
+  std::unique_ptr<File> open_for_locking(const std::string& path) override {
+    return std::make_unique<NativeFile>(open_descriptor(path, O_RDWR | O_CREAT, 0666), path,
+                                        "open");
+  }
+
+  void link(const std::string& existing, const std::string& path) override {
+    boost::system::error_code error;
+    fs::create_hard_link(existing, path, error);
+    if (error) throw SystemError("link " + existing + " as", path, error.value());
   }
 
   void create_directory(const std::string& path) override {

@@ -5,8 +5,9 @@
 namespace sheaf {
 
 void BatchStream::open(std::span<const Slice> slices) {
+  source_ = &shared_.job.source_of(slices.front());
   slices_ = slices;
-  current_->count = given_ = 0;
+  records_ = current_->count = given_ = 0;
 }
 
 void BatchStream::close() {
@@ -21,7 +22,7 @@ void BatchStream::read(detail::FileBatch& batch) {
         shared_.job.open(slices_.front(), [this](std::size_t bytes) { on_read_(bytes); }));
     slices_ = slices_.subspan(1);
     batch.starts_file = input_->path();
-    reader_ = shared_.job.format().open(*input_);
+    reader_ = source_->format->open(*input_);
   }
   std::exception_ptr failure;
   try {
@@ -29,7 +30,7 @@ void BatchStream::read(detail::FileBatch& batch) {
   } catch (...) {
     failure = std::current_exception();
   }
-  if (const Layout* layout = shared_.job.line_printer()) print_lines(*layout, batch);
+  if (const Layout* layout = source_->line_printer.get()) print_lines(*layout, batch);
   if (failure) std::rethrow_exception(failure);
 }
 

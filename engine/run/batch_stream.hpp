@@ -18,7 +18,7 @@ namespace sheaf {
 class BatchStream final : public detail::BatchSource {
  public:
   struct Shared {
-    PlannedJob& job;
+    const PlannedJob& job;
     Tolerance& tolerance;
     const std::atomic<std::size_t>& idle_workers;
     std::size_t read_bytes;
@@ -38,6 +38,7 @@ class BatchStream final : public detail::BatchSource {
 
   /// Whether next() has thrown.
   bool has_failed() const { return has_failed_; }
+  /// Since open().
   std::uint64_t records() const { return records_; }
 
  private:
@@ -57,6 +58,7 @@ class BatchStream final : public detail::BatchSource {
   Shared shared_;
   std::function<void(std::size_t)> on_read_;
 
+  const Source* source_ = nullptr;
   std::span<const Slice> slices_;
   std::optional<Input> input_;
   std::unique_ptr<Reader> reader_;

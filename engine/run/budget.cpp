@@ -88,7 +88,7 @@ std::string temporary_directory(const Options& options) {
     }
     return options.temp;
   }
-  if (!options.output.empty()) {
+  if (options.writes_directory()) {
     std::string beside(parent_of(tidy_path(options.output)));
     if (is_on_disk(beside)) return beside;
   }

@@ -49,6 +49,15 @@ class StandardOutput final : public Destination {
   FileSystem& files_;
 };
 
+class NoFiles final : public Destination {
+ public:
+  std::unique_ptr<OutputFile> create(const std::string& name) override {
+    throw Error("there is no output to hold " + name);
+  }
+  bool is_stream() const override { return false; }
+  void commit() override {}
+};
+
 class PlainPart final : public Part {
  public:
   explicit PlainPart(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
@@ -68,6 +77,8 @@ std::unique_ptr<Part> OutputFormat::open(Output& output, const std::string& name
 std::unique_ptr<OutputFile> Destination::append_to(std::unique_ptr<File> file, bool sync) {
   return std::make_unique<AppendedFile>(std::move(file), sync, bytes_written_);
 }
+
+std::unique_ptr<Destination> no_files() { return std::make_unique<NoFiles>(); }
 
 std::unique_ptr<Destination> standard_output(FileSystem& files) {
   return std::make_unique<StandardOutput>(files);

@@ -17,6 +17,10 @@ class Destination : public Output {
   virtual bool is_stream() const = 0;
   /// Comes before create(). Until then nothing has been written.
   virtual void prepare() {}
+  /// Takes in a finished file of the same file system, which stays where it is too.
+  virtual void adopt(const std::string& name, const std::string& /*path*/) {
+    throw Error("there is no directory to hold " + name);
+  }
   virtual void commit() = 0;
   std::uint64_t bytes_written() const { return bytes_written_; }
 
@@ -28,6 +32,9 @@ class Destination : public Output {
 };
 
 std::unique_ptr<Destination> standard_output(FileSystem& files);
+
+/// For writers that keep their pairs and make no file.
+std::unique_ptr<Destination> no_files();
 
 /// Builds the output in a hidden directory beside it, and publishes that with one rename.
 /// Throws at once if the output may not be written.

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "kept/tee.hpp"
 #include "run/batch_stream.hpp"
+#include "run/keys.hpp"
+#include "run/sorted_pairs.hpp"
 #include "run/workers.hpp"
-#include "sheaf/encoding.hpp"
+#include "sheaf/detail/packed_key.hpp"
 #include "split/pieces.hpp"
 
 namespace sheaf {
@@ -14,37 +17,20 @@ namespace {
 
 using Order = shuffle::RecordFormat::Order;
 
-detail::Partitioner make_partitioner(const detail::PreparedJob& job) {
-  if (job.partitioner) {
-    return [&job](std::string_view key, std::uint32_t parts) {
-      const std::uint32_t part = job.partitioner(key, parts);
-      if (part >= parts) throw Error(fmt::format("partition() chose part {} of {}", part, parts));
-      return part;
-    };
-  }
-  if (job.group_by == 0) {
-    return [kind = job.map_key.kind](std::string_view key, std::uint32_t parts) {
-      return hadoop_partition(hadoop_hash(kind, key), parts);
-    };
-  }
-  // A group of one field goes where that field would go as a key, so a MapFile can find it.
-  const Kind kind = job.group_by == 1 ? job.map_key.parts.front().kind : Kind::tuple;
-  return [&job, kind](std::string_view key, std::uint32_t parts) {
-    if (is_string(kind)) {
-      return hadoop_partition(hadoop_hash(kind, Decoder(key).take_string()), parts);
-    }
-    const std::size_t size = tuple_prefix_size(job.map_key, job.group_by, key);
-    return hadoop_partition(hadoop_hash(kind, key.substr(0, size)), parts);
-  };
-}
-
-/// The size of a stateless mapper's pieces: small enough that workers finish together.
-std::uint64_t piece_size(const PlannedJob& planned, const Budget& budget) {
-  if (!planned.job().stateless) return 0;
-  if (const std::size_t tuned = planned.options().tuning.piece_bytes) return tuned;
-  if (budget.threads == 1) return 0;
-  const std::uint64_t bytes = planned.plan().listing.bytes();
-  return std::max<std::uint64_t>(256 * kib, bytes / (64 * budget.threads));
+std::vector<Piece> pieces_of(const PlannedJob& planned, const Budget& budget, bool are_kept) {
+  const Options& options = planned.options();
+  // Small enough that the workers finish together.
+  std::uint64_t share =
+      std::max<std::uint64_t>(256 * kib, planned.plan().listing.bytes() / (64 * budget.threads));
+  if (budget.threads == 1 || !options.helping) share = 0;
+  if (are_kept) share = options.helping ? kept::piece_bytes : 0;
+  if (options.tuning.piece_bytes > 0) share = options.tuning.piece_bytes;
+  return make_pieces(
+      planned.plan(),
+      [&](const PlannedTask& task) {
+        return planned.source_of(task.slices.front()).job.stateless ? share : 0;
+      },
+      [&](const Slice& slice) { return planned.why_not_cut(slice).empty(); });
 }
 
 /// Says where the mapper was when it threw `error`, which stays nested inside.
@@ -56,30 +42,65 @@ std::uint64_t piece_size(const PlannedJob& planned, const Budget& budget) {
   }
   const std::string& place = task.directory.empty() ? task.file : task.directory;
   std::throw_with_nested(
-      Error(fmt::format("map task {} ({}): {}", task.index, place, error.what())));
+      JobError(fmt::format("map task {} ({}): {}", task.index, place, error.what())));
 }
+
+/// The tasks of which every piece was reused.
+std::int64_t reused_tasks(std::span<const Span> spans) {
+  std::map<std::uint32_t, bool> is_reused;
+  for (const Span& span : spans) {
+    if (span.work != Span::Work::flush)
+      is_reused.try_emplace(span.item, true).first->second &= span.work == Span::Work::reuse;
+  }
+  return std::ranges::count(is_reused, true, [](const auto& task) { return task.second; });
+}
+
+class StagedPairs final : public detail::PairSource {
+ public:
+  StagedPairs(shuffle::RecordFormat format, std::span<const shuffle::RecordRef> records)
+      : batcher_(format), rest_(records) {}
+  std::span<const Pair> next() override { return batcher_.take(rest_, std::nullopt); }
+
+ private:
+  PairBatcher batcher_;
+  std::span<const shuffle::RecordRef> rest_;
+};
 
 class MapPhase {
  public:
-  MapPhase(PlannedJob& planned, const Budget& budget, shuffle::Store& store)
-      : planned_(planned),
-        budget_(budget),
-        pieces_(make_pieces(planned.plan(), piece_size(planned, budget),
-                            [&](const Slice& slice) { return planned.can_cut(slice); })),
+  explicit MapPhase(const StageContext& context)
+      : context_(context),
+        planned_(context.planned),
+        options_(planned_.options()),
+        pieces_(pieces_of(planned_, context.budget, context.keeper != nullptr)),
         order_(starting_order(pieces_)),
-        partitioner_(planned.options().reducers > 0 ? make_partitioner(planned.job()) : nullptr),
-        output_(record_format(planned), store, budget.run_bytes),
-        tolerance_(planned.options().skip_bad),
-        workers_(planned.options(), budget.threads, Progress::Phase::map,
-                 planned.plan().listing.bytes()) {}
+        sequence_shift_(64 - static_cast<unsigned>(std::bit_width(pieces_.size()))),
+        output_(record_format(planned_), context.store, context.budget.run_bytes),
+        tolerance_(options_.skip_bad),
+        workers_(options_, context.budget.threads, Progress::Phase::map,
+                 planned_.plan().listing.bytes()) {
+    if (options_.tuning.reverse_tasks) std::ranges::reverse(order_);
+    if (options_.reducers > 0) output_.rules.partitioner = partitioner_of(planned_.job());
+    if (planned_.job().combine)
+      output_.rules.combine = [this](auto sorted, auto& output) { combine(sorted, output); };
+    if (options_.tuning.value_order > 0)
+      output_.rules.reorder = [this](std::uint64_t sequence) { return reorder(sequence); };
+  }
 
-  std::vector<shuffle::Run> run(Result& result) {
-    workers_.run([this] { work(); });
-    std::vector<shuffle::Run> runs = output_.finish();
+  std::vector<shuffle::Run> run() {
+    workers_.run([this](std::uint32_t number) { Worker(*this, number).work(); });
+    std::vector<shuffle::Run> runs;
+    try {
+      runs = output_.finish();
+    } catch (...) {
+      workers_.fail();
+    }
     workers_.throw_if_failed();
 
-    result.counters.add(workers_.counters());
-    result.counters.add(counter::bytes_read, static_cast<std::int64_t>(workers_.done()));
+    Result& result = context_.result;
+    workers_.add_to(result);
+    if (context_.keeper != nullptr)
+      result.counters.add(counter::reused, reused_tasks(result.spans));
     result.losses = tolerance_.losses();
     if (!result.losses.empty()) {
       result.counters.add(counter::skipped_places, std::ssize(result.losses));
@@ -90,108 +111,232 @@ class MapPhase {
   }
 
  private:
+  /// What one thread keeps from task to task.
+  class Worker {
+   public:
+    Worker(MapPhase& phase, std::uint32_t number)
+        : phase_(phase),
+          number_(number),
+          builder_(phase.output_),
+          mappers_(phase.planned_.sources().size()),
+          batches_({phase.planned_, phase.tolerance_, phase.idle_workers_,
+                    phase.context_.budget.read_bytes},
+                   [this](std::size_t bytes) { on_read(bytes); }),
+          named_(phase.context_.named, 'm', task_) {
+      task_.stop_if_cancelled = [this] { phase_.stop_if_abandoned(piece_); };
+    }
+
+    void work() {
+      for (std::size_t next = 0; (next = phase_.next_piece_++) < phase_.order_.size();) {
+        piece_ = phase_.order_[next];
+        try {
+          phase_.stop_if_abandoned(piece_);
+          take(phase_.pieces_[piece_]);
+        } catch (const Cancelled&) {
+          throw;
+        } catch (...) {
+          phase_.workers_.fail(piece_);
+          return;
+        }
+      }
+      const double start = phase_.context_.clock.now();
+      for (std::size_t input = 0; input < mappers_.size(); ++input) flush(input);
+      mappers_.clear();
+      builder_.finish();
+      named_.finish();
+      note_span(Span::Work::flush, start);
+      ++phase_.idle_workers_;
+      phase_.workers_.advance(unreported_);
+      phase_.workers_.add(task_.counters, spans_);
+    }
+
+   private:
+    void note_span(Span::Work work, double start) {
+      spans_.push_back({work, number_, static_cast<std::uint32_t>(task_.index), start,
+                        phase_.context_.clock.now()});
+    }
+
+    void on_read(std::size_t bytes) {
+      phase_.stop_if_abandoned(piece_);
+      read_ += bytes;
+      // Small files would otherwise make the total a contended cache line.
+      if ((unreported_ += bytes) >= 64 * kib)
+        phase_.workers_.advance(std::exchange(unreported_, 0));
+    }
+
+    void take(const Piece& piece) {
+      const double start = phase_.context_.clock.now();
+      kept::Keeper* const keeper = phase_.context_.keeper;
+      kept::Errand errand = keeper != nullptr ? keeper->errand(piece_, piece) : kept::Errand{};
+      if (errand.is_skipped) return;
+      enter(piece);
+      if (errand.reader) {
+        errand.reader->replay(builder_, task_);
+        phase_.workers_.advance(piece.cost);
+      } else if (keeper != nullptr) {
+        map_and_keep(piece, errand);
+      } else {
+        map(piece, phase_.options_.reducers == 0);
+      }
+      builder_.end_piece();
+      note_span(errand.reader ? Span::Work::reuse : Span::Work::map, start);
+    }
+
+    void enter(const Piece& piece) {
+      const Plan& plan = phase_.planned_.plan();
+      const PlannedTask& planned = plan.tasks[piece.task];
+      const Slice& first = piece.slices.front();
+      task_.index = piece.task;
+      task_.index_was_asked = false;
+      task_.directory = planned.mapper_per_directory
+                            ? plan.listing.directories[first.directory].path
+                            : planned.directory;
+      task_.file.clear();
+      task_.has_one_file = planned.slices.size() == 1;
+      task_.range = {first.offset, first.offset + first.length};
+      task_.named = &named_;
+
+      // The piece is the top of each emit's sequence number, and a count is the rest.
+      const std::uint64_t sequence = std::uint64_t{piece_} << phase_.sequence_shift_;
+      builder_.aim(sequence,
+                   phase_.options_.reducers == 0 ? static_cast<std::uint32_t>(piece.task) : 0);
+      named_.start_piece(sequence);
+    }
+
+    /// `stands_alone` empties the fold table at the end, so that no pair is left for a later piece.
+    void map(const Piece& piece, bool stands_alone) {
+      const Source& source = phase_.planned_.source_of(piece.slices.front());
+      std::unique_ptr<detail::MapWorker>& mapper = mappers_[source.index];
+      if (!mapper) {
+        mapper = source.job.map_worker(
+            phase_.context_.keeper != nullptr ? static_cast<detail::Collector&>(tee_) : builder_,
+            {phase_.context_.budget.table_bytes / mappers_.size(),
+             phase_.options_.tuning.combine_every});
+      }
+      batches_.open(piece.ranges());
+      try {
+        mapper->map(task_, batches_);
+        if (stands_alone) flush(source.index);
+      } catch (const std::exception& error) {
+        if (batches_.has_failed() || !is_from_job(error)) throw;
+        throw_with_place(task_, error);
+      }
+      batches_.close();
+      task_.counters.add(counter::map_input, static_cast<std::int64_t>(batches_.records()));
+      task_.counters.add(counter::bytes_read, static_cast<std::int64_t>(std::exchange(read_, 0)));
+    }
+
+    void map_and_keep(const Piece& piece, kept::Errand& errand) {
+      const Counters earlier = std::exchange(task_.counters, {});
+      const std::size_t losses = phase_.tolerance_.count();
+      tee_.aim(errand.writer.get(), errand.only_writes);
+      task_.named = &tee_;
+      map(piece, true);
+      tee_.aim(nullptr, errand.only_writes);
+      // What was skipped must be told again on each run.
+      if (errand.writer && phase_.tolerance_.count() == losses) {
+        errand.finish(*errand.writer, task_.counters,
+                      task_.index_was_asked ? std::optional(piece.task) : std::nullopt);
+      }
+      task_.counters.add(earlier);
+    }
+
+    void flush(std::size_t input) {
+      if (!mappers_[input] || !phase_.planned_.job().folds) return;
+      task_.counters.add(counter::combine_input,
+                         static_cast<std::int64_t>(mappers_[input]->flush()));
+    }
+
+    MapPhase& phase_;
+    std::uint32_t number_;
+    std::size_t piece_ = 0;
+    std::size_t unreported_ = 0;
+    std::uint64_t read_ = 0;
+    detail::TaskState task_;
+    shuffle::RunBuilder builder_;
+    std::vector<std::unique_ptr<detail::MapWorker>> mappers_;  // One for each input.
+    BatchStream batches_;
+    NamedOutputs::Sink named_;
+    kept::Tee tee_{builder_, named_};
+    std::vector<Span> spans_;
+  };
+
   /// After a failure, only earlier pieces of the same task go on: they may hold earlier damage.
   void stop_if_abandoned(std::size_t piece) const {
     workers_.stop_if_cancelled();
     if (!workers_.failed()) return;
     const std::size_t failed = workers_.failed_rank();
-    if (failed >= pieces_.size() || failed < piece || pieces_[failed].task != pieces_[piece].task) {
+    if (failed >= pieces_.size() || failed < piece || pieces_[failed].task != pieces_[piece].task)
       throw Cancelled();
-    }
   }
 
-  void work() {
-    std::size_t piece = 0;
-    std::size_t unreported = 0;
-    shuffle::RunBuilder builder(output_, partitioner_);
-    auto mapper = planned_.job().map_worker(builder, budget_.table_bytes);
-    BatchStream batches({planned_, tolerance_, idle_workers_, budget_.read_bytes},
-                        [&](std::size_t bytes) {
-                          stop_if_abandoned(piece);
-                          // Small files would otherwise make the total a contended cache line.
-                          if ((unreported += bytes) >= 64 * kib)
-                            workers_.advance(std::exchange(unreported, 0));
-                        });
+  void combine(std::span<const shuffle::RecordRef> sorted, detail::Collector& output) {
+    const detail::PreparedJob& job = planned_.job();
+    const detail::GroupSize group_size = group_size_of(job);
+    const std::size_t most =
+        options_.tuning.combine_every > 0 ? options_.tuning.combine_every : sorted.size();
     detail::TaskState task;
-
-    for (std::size_t next = 0; (next = next_piece_++) < order_.size();) {
-      piece = order_[next];
-      try {
-        stop_if_abandoned(piece);
-        map_piece(piece, *mapper, builder, batches, task);
-      } catch (const Cancelled&) {
-        throw;
-      } catch (...) {
-        workers_.fail(piece);
-        return;
+    task.stop_if_cancelled = [this] { stop_if_abandoned(Workers::last_rank); };
+    task.counters.add(counter::combine_input, std::ssize(sorted));
+    try {
+      for (std::size_t first = 0; first < sorted.size(); first += most) {
+        StagedPairs pairs(output_.format(),
+                          sorted.subspan(first, std::min(most, sorted.size() - first)));
+        detail::Groups groups(pairs, group_size);
+        reduce_groups(job, job.combine, task, groups, output);
       }
+    } catch (const Cancelled&) {
+      throw;
+    } catch (...) {
+      workers_.fail();  // At once, since this may be on a helper that nobody waits for yet.
+      throw;
     }
-    const auto folded = static_cast<std::int64_t>(mapper->flush());
-    mapper.reset();
-    builder.finish();
-    ++idle_workers_;
-
-    workers_.advance(unreported);
-    task.counters.add(counter::map_input, static_cast<std::int64_t>(batches.records()));
-    if (planned_.job().folds) task.counters.add(counter::combine_input, folded);
     workers_.add(task.counters);
   }
 
-  void map_piece(std::size_t index, detail::MapWorker& mapper, shuffle::RunBuilder& builder,
-                 BatchStream& batches, detail::TaskState& task) {
-    const Piece& piece = pieces_[index];
-    const Plan& plan = planned_.plan();
-    const PlannedTask& planned = plan.tasks[piece.task];
-    task.index = piece.task;
-    task.directory = planned.mapper_per_directory
-                         ? plan.listing.directories[piece.slices.front().directory].path
-                         : planned.directory;
-    task.file.clear();
-
-    // The piece is the top of each emit's sequence number, and a count is the rest.
-    const auto piece_bits = static_cast<unsigned>(std::bit_width(pieces_.size()));
-    const bool map_only = planned_.options().reducers == 0;
-    builder.start_piece(std::uint64_t{index} << (64 - piece_bits),
-                        map_only ? static_cast<std::uint32_t>(piece.task) : 0);
-    batches.open(piece.ranges());
-    try {
-      mapper.map(task, batches);
-      if (map_only) mapper.flush();
-    } catch (const std::exception& error) {
-      if (batches.has_failed() || !is_from_job(error)) throw;
-      throw_with_place(task, error);
-    }
-    batches.close();
+  /// The inputs of a join keep their order, which reducers may rely on.
+  std::uint64_t reorder(std::uint64_t sequence) const {
+    const std::uint64_t input =
+        planned_.source_of(pieces_[sequence >> sequence_shift_].slices.front()).index;
+    const std::uint64_t seed = options_.tuning.value_order;
+    const std::uint64_t count = sequence & 0xffffffffU;
+    const std::uint64_t place = (sequence >> sequence_shift_) << 32U | count;
+    const std::uint64_t mixed = seed == 1 ? ~place : detail::PackedKey{place, seed >> 8U}.hash();
+    return input << 56U | (mixed & (~std::uint64_t{0} >> 8U));
   }
 
-  PlannedJob& planned_;
-  const Budget& budget_;
+  const StageContext& context_;
+  const PlannedJob& planned_;
+  const Options& options_;
   std::vector<Piece> pieces_;
   std::vector<std::size_t> order_;
-  detail::Partitioner partitioner_;
+  unsigned sequence_shift_;
   shuffle::MapOutput output_;
   Tolerance tolerance_;
   Workers workers_;
   std::atomic<std::size_t> next_piece_ = 0;
-  alignas(64) std::atomic<std::size_t> idle_workers_ = 0;
+  std::atomic<std::size_t> idle_workers_ = 0;
 };
 
 }  // namespace
 
 shuffle::RecordFormat record_format(const PlannedJob& planned) {
   const detail::PreparedJob& job = planned.job();
-  const std::uint32_t reducers = planned.options().reducers;
-  const auto parts =
-      reducers > 0 ? reducers : static_cast<std::uint32_t>(planned.plan().tasks.size());
-  if (job.folds) return {parts, Order::by_key};
-  if (reducers == 0 || (job.map_key.kind == Kind::null && !job.reduce))
-    return {parts, Order::by_sequence};
-  return {parts, job.map_value.kind == Kind::null ? Order::by_key : Order::by_key_then_sequence};
+  const Options& options = planned.options();
+  const auto parts = options.reducers > 0 ? options.reducers
+                                          : static_cast<std::uint32_t>(planned.plan().tasks.size());
+  Order order = Order::by_key_then_sequence;
+  if (!job.folds && (options.reducers == 0 || (job.map_key.kind == Kind::null && !job.reduce))) {
+    order = Order::by_sequence;
+  } else if (options.tuning.value_order == 0 &&
+             (job.folds || job.ignores_value_order || job.map_value.kind == Kind::null)) {
+    order = Order::by_key;
+  }
+  return {parts, shuffle::RecordFormat::size_for(parts), order};
 }
 
-std::vector<shuffle::Run> run_map_phase(PlannedJob& planned, const Budget& budget,
-                                        shuffle::Store& store, Result& result) {
-  return MapPhase(planned, budget, store).run(result);
+std::vector<shuffle::Run> run_map_phase(const StageContext& context) {
+  return MapPhase(context).run();
 }
 
 }  // namespace sheaf

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <mutex>
-#include <random>
 #include <set>
 
 #include "run/destination.hpp"
@@ -38,7 +37,7 @@ class OutputDirectory final : public Destination {
         target_(files_.resolve(options.output)),
         parent_(parent_of(target_)),
         // A name has room for 255 bytes.
-        staging_prefix_(fmt::format(".{}{}", base_name(target_).substr(0, 200), staging_mark)),
+        stem_(base_name(target_).substr(0, 200)),
         replaced_(check_target()) {}
 
   OutputDirectory(const OutputDirectory&) = delete;
@@ -48,11 +47,9 @@ class OutputDirectory final : public Destination {
   void prepare() override {
     files_.create_directory(parent_);
     clear_dead_runs();
-    std::random_device random;
     // Another run that is clearing may take the directory between its making and its locking.
     while (!lock_) {
-      staging_ =
-          join_path(parent_, fmt::format("{}{:08x}{:08x}", staging_prefix_, random(), random()));
+      staging_ = join_path(parent_, unique_hidden_name(stem_));
       files_.create_directory(staging_);
       try {
         lock_ = files_.open_directory(staging_);
@@ -65,13 +62,10 @@ class OutputDirectory final : public Destination {
   }
 
   std::unique_ptr<OutputFile> create(const std::string& name) override {
-    const std::string path = join_path(staging_, name);
-    if (const std::string directory(parent_of(path)); directory != staging_) {
-      files_.create_directory(directory);
-      const std::scoped_lock lock(mutex_);
-      subdirectories_.insert(directory);
-    }
-    return append_to(files_.create(path), options_.sync);
+    return append_to(files_.create(place_for(name)), options_.sync);
+  }
+  void adopt(const std::string& name, const std::string& path) override {
+    files_.link(path, place_for(name));
   }
 
   bool is_stream() const override { return false; }
@@ -96,6 +90,16 @@ class OutputDirectory final : public Destination {
   }
 
  private:
+  std::string place_for(const std::string& name) {
+    std::string path = join_path(staging_, name);
+    if (const std::string directory(parent_of(path)); directory != staging_) {
+      files_.create_directory(directory);
+      const std::scoped_lock lock(mutex_);
+      subdirectories_.insert(directory);
+    }
+    return path;
+  }
+
   bool exists(const std::string& path) const {
     return files_.status(path).kind != FileStatus::Kind::missing;
   }
@@ -148,7 +152,7 @@ class OutputDirectory final : public Destination {
   /// A staging directory that nobody has locked belongs to a run that was killed.
   void clear_dead_runs() const {
     for (const std::string& name : files_.open_directory(parent_)->names()) {
-      if (!name.starts_with(staging_prefix_)) continue;
+      if (!name.starts_with(fmt::format(".{}{}", stem_, staging_mark))) continue;
       const std::string path = join_path(parent_, name);
       try {
         const std::unique_ptr<Directory> found = files_.open_directory(path);
@@ -206,7 +210,7 @@ class OutputDirectory final : public Destination {
   FileSystem& files_;
   std::string target_;
   std::string parent_;
-  std::string staging_prefix_;
+  std::string stem_;
   std::optional<FileId> replaced_;
 
   std::string staging_;  // Holds the old output after an exchange.

@@ -4,19 +4,27 @@
 
 namespace sheaf {
 
-Part& Parts::acquire(const Turn& turn) {
+std::string part_name(std::string_view stem, char phase, std::size_t number) {
+  return fmt::format("{}-{}-{:05}", stem, phase, number);
+}
+
+Parts::Open& Parts::acquire(const Turn& turn) {
   std::unique_lock lock(mutex_);
   Open& open = open_[turn.part];
   changed_.wait(lock, [&] { return abandoned_ || open.turn == turn.number; });
   if (abandoned_) throw Cancelled();
-  lock.unlock();
-  if (!open.part)
-    open.part = format_.open(destination_, fmt::format("part-{}-{:05}", phase_, turn.part));
+  return open;
+}
+
+Part& Parts::opened(const Turn& turn, Open& open) const {
+  if (!open.part) open.part = format(turn).open(output_, targets_[turn.part].name);
   return *open.part;
 }
 
 void Parts::release(const Turn& turn) {
-  if (turn.is_last) acquire(turn).finish();
+  Open& open = acquire(turn);
+  if (turn.is_last && (open.part || !targets_[turn.part].only_if_written))
+    opened(turn, open).finish();
   const std::scoped_lock lock(mutex_);
   if (turn.is_last) {
     open_.erase(turn.part);
@@ -47,22 +55,21 @@ void PartWriter::write_copies() {
 
 void PartWriter::write(std::span<const Pair> pairs) {
   if (pairs.empty()) return;
-  parts_.format().encode(pairs, chunk_);
+  parts_.format(turn_).encode(pairs, chunk_);
   records_ += pairs.size();
   if (chunk_.bytes.size() >= chunk_bytes_) append_chunk();
 }
 
 void PartWriter::append_chunk() {
   if (chunk_.bytes.empty()) return;
-  parts_.format().seal(chunk_);
-  parts_.acquire(turn_).append(chunk_);
+  parts_.format(turn_).seal(chunk_);
+  parts_.append(turn_, chunk_);
   chunk_.clear();
 }
 
 void PartWriter::end() {
   write_copies();
   append_chunk();
-  parts_.acquire(turn_);
   parts_.release(turn_);
 }
 

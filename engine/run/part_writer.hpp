@@ -12,6 +12,16 @@
 
 namespace sheaf {
 
+/// Such as part-r-00000. `phase` is 'm' or 'r'.
+std::string part_name(std::string_view stem, char phase, std::size_t number);
+
+/// How and where one part is written.
+struct PartTarget {
+  const OutputFormat* format = nullptr;  // Null for a part that another process writes.
+  std::string name;
+  bool only_if_written = false;
+};
+
 /// A stretch of a part that one worker writes.
 struct Turn {
   std::uint32_t part = 0;
@@ -23,13 +33,12 @@ struct Turn {
 /// them in turn. Turns are handed out in order, so the earliest never waits.
 class Parts {
  public:
-  /// `phase` is 'm' or 'r', for the names.
-  Parts(const OutputFormat& format, Destination& destination, char phase)
-      : format_(format), destination_(destination), phase_(phase) {}
+  /// The targets must outlive it.
+  Parts(std::span<const PartTarget> targets, Output& output) : targets_(targets), output_(output) {}
 
-  const OutputFormat& format() const { return format_; }
-  /// Waits for the turn. The part is the caller's until release().
-  Part& acquire(const Turn& turn);
+  const OutputFormat& format(const Turn& turn) const { return *targets_[turn.part].format; }
+  /// Both wait for the turn. It is the caller's until release().
+  void append(const Turn& turn, const Chunk& chunk) { opened(turn, acquire(turn)).append(chunk); }
   void release(const Turn& turn);
   /// Makes all who wait, now or later, throw Cancelled.
   void abandon();
@@ -40,9 +49,11 @@ class Parts {
     std::uint32_t turn = 0;
   };
 
-  const OutputFormat& format_;
-  Destination& destination_;
-  char phase_;
+  Open& acquire(const Turn& turn);
+  Part& opened(const Turn& turn, Open& open) const;
+
+  std::span<const PartTarget> targets_;
+  Output& output_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<std::uint32_t, Open> open_;

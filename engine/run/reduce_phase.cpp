@@ -1,10 +1,8 @@
 #include "run/reduce_phase.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <tuple>
 
+#include "run/keys.hpp"
 #include "run/part_writer.hpp"
 #include "run/sorted_pairs.hpp"
 #include "run/workers.hpp"
@@ -50,108 +48,101 @@ void interleave_parts(std::vector<Unit>& units, std::size_t threads) {
   });
 }
 
-/// The key of a group, for a message.
-class KeyText final : public Visitor {
- public:
-  void field(const Field& field) override {
-    if (!text.empty()) text += ", ";
-    if (field.is_null()) {
-      text += "null";
-    } else if (field.is_real()) {
-      text += fmt::to_string(field.real);
-    } else {
-      text += field.form < Field::Form::text ? fmt::to_string(field.integer) : excerpt(field.bytes);
-    }
-  }
-  void begin(Group /*group*/) override {}
-  void name(std::string_view /*name*/) override {}
-  void end() override {}
-
-  std::string text;
-};
-
 class ReducePhase {
  public:
-  explicit ReducePhase(const Reduction& reduction)
-      : reduction_(reduction),
-        job_(reduction.planned.job()),
+  ReducePhase(const StageContext& context, const Reduction& reduction)
+      : context_(context),
+        reduction_(reduction),
+        job_(context.planned.job()),
         group_size_(group_size_of(job_)),
-        units_(make_units(reduction.ranges.all(), job_.reduces_in_pieces)),
-        parts_(reduction.writer, reduction.destination, is_map_only() ? 'm' : 'r'),
-        workers_(reduction.planned.options(), reduction.budget.threads, Progress::Phase::reduce,
+        units_(make_units(reduction.ranges.all(), !reduction.is_main || job_.reduces_in_pieces)),
+        parts_(reduction.targets, reduction.destination),
+        workers_(context.planned.options(), context.budget.threads, Progress::Phase::reduce,
                  reduction.weight) {
     if (reduction.destination.is_stream()) {
       join_into_stream(units_);
     } else {
-      interleave_parts(units_, reduction.budget.threads);
+      interleave_parts(units_, context.budget.threads);
     }
   }
 
-  Counters run() {
-    workers_.run([this] {
+  void run() {
+    workers_.run([this](std::uint32_t number) {
       try {
-        work();
+        work(number);
       } catch (...) {
         workers_.fail();
         parts_.abandon();
       }
     });
     workers_.throw_if_failed();
-    return workers_.counters();
+    workers_.add_to(context_.result);
   }
 
  private:
-  bool is_map_only() const { return reduction_.planned.options().reducers == 0; }
+  void stop_if_abandoned() const {
+    workers_.stop_if_cancelled();
+    if (workers_.failed()) throw Cancelled();
+  }
 
-  void work() {
-    const std::size_t limit = 2 * reduction_.budget.run_bytes;
+  void work(std::uint32_t number) {
+    const std::size_t limit = 2 * context_.budget.run_bytes;
     std::uint64_t unreported = 0;
     SortedPairs pairs({reduction_.ranges, reduction_.format, limit, spares_},
                       [&](std::uint64_t weight) {
-                        workers_.stop_if_cancelled();
-                        if (workers_.failed()) throw Cancelled();
+                        stop_if_abandoned();
                         if ((unreported += weight) >= mib)
                           workers_.advance(std::exchange(unreported, 0));
                       });
     PartWriter writer(parts_, std::min(limit, 32 * mib));
     detail::TaskState task;
-    const bool is_stream = reduction_.destination.is_stream();
+    NamedOutputs::Sink named(context_.named, 'r', task);
+    task.named = &named;
+    task.stop_if_cancelled = [this] { stop_if_abandoned(); };
 
+    std::uint64_t groups = 0;
+    std::vector<Span> spans;
+    const auto range_bits = static_cast<unsigned>(std::bit_width(reduction_.ranges.all().size()));
     for (std::size_t next = 0; (next = next_unit_++) < units_.size();) {
       const Unit& unit = units_[next];
-      pairs.open(unit.first_range, unit.end_range);
-      for (std::uint32_t part = unit.first_part; part <= unit.last_part; ++part) {
-        writer.begin(is_stream ? unit.turn : Turn{part, unit.turn.number, unit.turn.is_last});
-        pairs.select(part);
-        task.index = part;
-        const std::uint64_t groups =
-            job_.reduce ? reduce(pairs, writer, task) : copy(pairs, writer);
-        if (!is_map_only())
-          task.counters.add(counter::reduce_groups, static_cast<std::int64_t>(groups));
-        if (!is_stream || part == unit.last_part) writer.end();
-      }
+      const double start = context_.clock.now();
+      named.start_piece(std::uint64_t{unit.first_range} << (64 - range_bits));
+      groups += reduce(unit, pairs, writer, task);
+      spans.push_back({Span::Work::reduce, number, unit.first_part, start, context_.clock.now()});
     }
+    named.finish();
     pairs.retire();
+
     const auto written = static_cast<std::int64_t>(writer.records());
     task.counters.add(counter::written, written);
-    if (!is_map_only()) task.counters.add(counter::reduce_output, written);
-    workers_.add(task.counters);
+    if (reduction_.is_main && context_.planned.options().reducers > 0) {
+      task.counters.add(counter::reduce_groups, static_cast<std::int64_t>(groups));
+      task.counters.add(counter::reduce_output, written);
+    }
+    workers_.add(task.counters, spans);
   }
 
   /// Both return the number of groups.
-  std::uint64_t reduce(SortedPairs& pairs, PartWriter& writer, detail::TaskState& task) const {
-    detail::Groups groups(pairs, group_size_);
-    try {
-      job_.reduce(task, groups, writer);
-    } catch (const std::exception& error) {
-      if (!is_from_job(error)) throw;
-      KeyText key;
-      if (groups.is_in_group()) describe(job_.map_key, groups.key(), key);
-      std::throw_with_nested(Error(key.text.empty()
-                                       ? fmt::format("reducer {}: {}", task.index, error.what())
-                                       : fmt::format("key {}: {}", key.text, error.what())));
+  std::uint64_t reduce(const Unit& unit, SortedPairs& pairs, PartWriter& writer,
+                       detail::TaskState& task) const {
+    const bool is_stream = reduction_.destination.is_stream();
+    std::uint64_t count = 0;
+    pairs.open(unit.first_range, unit.end_range);
+    for (std::uint32_t part = unit.first_part; part <= unit.last_part; ++part) {
+      if (reduction_.targets[part].format == nullptr) continue;
+      writer.begin(is_stream ? unit.turn : Turn{part, unit.turn.number, unit.turn.is_last});
+      pairs.select(part);
+      task.index = part;
+      if (reduction_.is_main && job_.reduce) {
+        detail::Groups groups(pairs, group_size_);
+        reduce_groups(job_, job_.reduce, task, groups, writer);
+        count += groups.count();
+      } else {
+        count += copy(pairs, writer);
+      }
+      if (!is_stream || part == unit.last_part) writer.end();
     }
-    return groups.count();
+    return count;
   }
 
   static std::uint64_t copy(SortedPairs& source, PartWriter& writer) {
@@ -168,6 +159,7 @@ class ReducePhase {
     return groups;
   }
 
+  const StageContext& context_;
   const Reduction& reduction_;
   const detail::PreparedJob& job_;
   detail::GroupSize group_size_;
@@ -180,15 +172,8 @@ class ReducePhase {
 
 }  // namespace
 
-detail::GroupSize group_size_of(const detail::PreparedJob& job) {
-  if (job.group_by == 0) return nullptr;
-  if (job.map_key.kind != Kind::tuple || job.group_by > job.map_key.parts.size()) {
-    throw UsageError(
-        fmt::format("group_by = {} needs a key with at least as many fields", job.group_by));
-  }
-  return [&job](std::string_view key) { return tuple_prefix_size(job.map_key, job.group_by, key); };
+void run_reduce_phase(const StageContext& context, const Reduction& reduction) {
+  ReducePhase(context, reduction).run();
 }
-
-Counters run_reduce_phase(const Reduction& reduction) { return ReducePhase(reduction).run(); }
 
 }  // namespace sheaf

@@ -1,28 +1,24 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "run/destination.hpp"
-#include "run/planned_job.hpp"
-#include "sheaf/run.hpp"
+#include "run/stage_context.hpp"
 #include "shuffle/ranges.hpp"
 
 namespace sheaf {
 
-/// How many leading bytes of the job's keys make a group. The job must outlive the result.
-detail::GroupSize group_size_of(const detail::PreparedJob& job);
-
 struct Reduction {
-  const PlannedJob& planned;
-  const Budget& budget;
   const shuffle::Ranges& ranges;
   shuffle::RecordFormat format;
   std::uint64_t weight;  // Of all the runs.
-  const OutputFormat& writer;
+  std::span<const PartTarget> targets;
   Destination& destination;
+  /// False for named outputs, which are only written.
+  bool is_main = true;
 };
 
-/// Merges, reduces and writes every part, and returns the counters.
-Counters run_reduce_phase(const Reduction& reduction);
+/// Merges, reduces and writes every part.
+void run_reduce_phase(const StageContext& context, const Reduction& reduction);
 
 }  // namespace sheaf

@@ -1,165 +1,180 @@
+// Runs the stages of a job in turn, and commits what the last one wrote.
+
 #include "sheaf/run.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+#include <array>
 
-#include "run/map_phase.hpp"
-#include "run/reduce_phase.hpp"
+#include "run/pair_store.hpp"
+#include "run/stage.hpp"
 #include "run/workers.hpp"
-#include "sheaf/job.hpp"
-#include "shuffle/compaction.hpp"
 
 namespace sheaf {
 namespace {
 
 constexpr std::uint32_t max_reducers = 100'000;
 
-class Stopwatch {
+// A chain reads what its first job reads, and writes what its last job writes.
+constexpr std::array input_counters{counter::maps, counter::map_input, counter::bytes_read};
+constexpr std::array output_counters{counter::reduces, counter::reduce_output, counter::written};
+
+class JobRun {
  public:
-  /// Seconds since the last call.
-  double lap() {
-    const auto now = std::chrono::steady_clock::now();
-    return std::chrono::duration<double>(now - std::exchange(start_, now)).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-std::size_t memory_of(const Plan& plan) {
-  std::size_t bytes = plan.tasks.size() * 256;
-  for (const ListedDirectory& directory : plan.listing.directories) {
-    bytes += sizeof directory + 2 * directory.path.size();
-    for (const ListedFile& file : directory.files)
-      bytes += sizeof file + sizeof(Slice) + 2 * file.name.size();
-  }
-  return bytes;
-}
-
-/// One run of a planned job, from its first map task to its commit.
-class Execution {
- public:
-  Execution(PlannedJob& planned, const Budget& budget, Result& result)
-      : planned_(planned),
-        options_(planned.options()),
-        budget_(budget),
-        result_(result),
-        format_(record_format(planned)),
-        group_size_(group_size_of(planned.job())),
-        store_(*options_.files, temporary_directory(options_),
-               options_.tuning.always_spill
-                   ? 0
-                   : budget.store_bytes(planned.job().folds, memory_of(planned.plan())),
-               std::min<std::size_t>(budget.threads, 8)) {}
-
-  void run(const OutputFormat& writer, Destination& destination, Stopwatch& watch) {
-    runs_ = run_map_phase(planned_, budget_, store_, result_);
-    count_map_output();
-    result_.seconds.map = watch.lap();
-
-    count(counter::spilled, shuffle::compact(runs_, store_, compaction()));
-    count(counter::spilled_bytes, store_.spilled_bytes());
-    std::uint64_t weight = 0;
-    for (const shuffle::Run& run : runs_) weight += run.weight();
-    const shuffle::Ranges ranges(runs_, format_, range_weight(weight), group_size_);
-    result_.seconds.cut = watch.lap();
-
-    result_.counters.add(
-        run_reduce_phase({planned_, budget_, ranges, format_, weight, writer, destination}));
-    result_.seconds.reduce = watch.lap();
-  }
-
- private:
-  void count(std::string_view name, std::uint64_t amount) {
-    result_.counters.add(name, static_cast<std::int64_t>(amount));
-  }
-
-  void count_map_output() {
-    std::uint64_t records = 0;
-    for (const shuffle::Run& run : runs_) {
-      records += run.end().index;
-      count(counter::shuffled_bytes, run.end().offset);
-      if (!run.extent.in_memory()) count(counter::spilled, run.end().index);
-    }
-    count(counter::maps, planned_.plan().tasks.size());
-    count(counter::reduces, options_.reducers);
-    if (options_.reducers > 0) count(counter::reduce_input, records);
-    if (planned_.job().folds) {
-      result_.counters.add(counter::map_output, result_.counters[counter::combine_input]);
-      count(counter::combine_output, records);
+  JobRun(const Options& options, const Registry& registry)
+      : options_(options), registry_(registry), budget_(options) {
+    if (options.reducers > max_reducers)
+      throw UsageError(fmt::format("--reducers is at most {}", max_reducers));
+    if (!options.output.empty()) registry.writers.at(options.writer);
+    if (options.writes_directory()) {
+      destination_ = output_directory(options, registry);
     } else {
-      count(counter::map_output, records);
+      destination_ = options.output.empty() ? no_files() : standard_output(*options.files);
+    }
+    result_.threads = budget_.threads;
+  }
+
+  Result run(const Job& job, FirstStage first) && {
+    const std::unique_ptr<kept::Keeper> cache =
+        options_.cache.empty() ? nullptr : kept::cache(job, options_);
+    if (cache) first.keeper = cache.get();
+    with_threads(budget_.threads, [&] {
+      for (const detail::Stage& stage : job.stages) {
+        const bool is_first = &stage == &job.stages.front();
+        run_one(stage, is_first ? first : FirstStage{}, is_first, &stage == &job.stages.back());
+      }
+    });
+    if (options_.cancel != nullptr && *options_.cancel) throw Cancelled();
+    destination_->commit();
+    result_.counters.add(counter::bytes_written,
+                         static_cast<std::int64_t>(destination_->bytes_written()));
+    result_.seconds.commit = clock_.now() - result_.seconds.total();
+    return std::move(result_);
+  }
+
+ private:
+  /// The memory for the pairs that one stage keeps. Past it they go to a temporary file.
+  std::size_t kept_bytes() const { return options_.tuning.always_spill ? 0 : budget_.memory / 8; }
+
+  Options options_for(const PairSet& earlier, bool is_first, bool is_last) const {
+    Options options = options_;
+    if (!is_first) {
+      options.inputs.clear();
+      options.pairs = &earlier;
+      options.split = "directory";
+      options.depth.reset();
+    }
+    if (!is_last) options.reducers = std::max(options.reducers, 1U);
+    return options;
+  }
+
+  void run_one(const detail::Stage& stage, const FirstStage& how, bool is_first, bool is_last) {
+    const MakeSupply make_supply =
+        how.make_supply ? how.make_supply : usual_supply(registry_, budget_);
+    const double start = clock_.now();
+    const PairSet earlier = std::exchange(result_.pairs, {});
+    const PlannedJob planned(stage, options_for(earlier, is_first, is_last), registry_,
+                             make_supply);
+    if (is_first) {
+      if (options_.on_plan) options_.on_plan(planned.plan());
+      destination_->prepare();
+      result_.shares_tasks = planned.job().stateless && options_.helping;
+    }
+    result_.seconds.plan += clock_.now() - start;
+
+    space_.reset();
+    const MakeWriter keep = [this](const std::string& name, const WriterSetup& setup) {
+      return keeping_writer(name, setup);
+    };
+    const MakeWriter write = [this](const std::string& name, const WriterSetup& setup) {
+      if (!name.empty() && destination_->is_stream())
+        throw UsageError("named outputs are files, so this job needs -o DIR");
+      return registry_.writers.at(setup.options.writer)(setup);
+    };
+    const std::unique_ptr<Destination> nowhere = no_files();
+    const Outlet last{options_.output.empty() ? keep : write, *destination_};
+    const std::size_t reserved =
+        (is_first ? 0 : kept_bytes()) + (is_last && !options_.output.empty() ? 0 : kept_bytes());
+    add(run_stage({planned, budget_, reserved, clock_, is_last ? last : Outlet{keep, *nowhere},
+                   last, how.keeper}),
+        is_first, is_last);
+  }
+
+  /// Calls come one at a time.
+  std::unique_ptr<OutputFormat> keeping_writer(const std::string& name, const WriterSetup& setup) {
+    if (!space_)
+      space_ = std::make_shared<shuffle::Store>(*options_.files, temporary_directory(options_),
+                                                kept_bytes(), 1);
+    const auto store = std::make_shared<PairStore>(setup.key, setup.value, space_);
+    PairSet& kept = name.empty() ? result_.pairs : result_.named[name];
+    if (kept.store() != nullptr)
+      throw Error("two jobs of a chain write the output " + excerpt(name));
+    kept = PairSet(store);
+    return writer_into(*store);
+  }
+
+  void add(Result stage, bool is_first, bool is_last) {
+    for (const auto& [name, total] : stage.counters) {
+      const bool is_input = std::ranges::count(input_counters, name) > 0;
+      const bool is_output = std::ranges::count(output_counters, name) > 0;
+      if ((is_first || !is_input) && (is_last || !is_output)) result_.counters.add(name, total);
+    }
+    result_.seconds.map += stage.seconds.map;
+    result_.seconds.cut += stage.seconds.cut;
+    result_.seconds.reduce += stage.seconds.reduce;
+    if (is_first) {
+      result_.losses = std::move(stage.losses);
+      result_.spans = std::move(stage.spans);
     }
   }
 
-  shuffle::Compaction compaction() const {
-    // Each open run needs a window worth a read, and room for its largest record.
-    std::size_t window = 4 * kib;
-    for (const shuffle::Run& run : runs_) {
-      if (!run.extent.in_memory()) window = std::max(window, run.largest_record);
-    }
-    const std::size_t memory = 2 * budget_.run_bytes;
-    std::size_t fan_in =
-        store_.is_spilling() ? std::max<std::size_t>(memory / window, 8) : runs_.size();
-    if (options_.tuning.fan_in > 0) fan_in = options_.tuning.fan_in;
-    return {format_, std::max<std::size_t>(fan_in, 2), memory, [cancel = options_.cancel] {
-              if (cancel != nullptr && *cancel) throw Cancelled();
-            }};
-  }
-
-  /// Small enough to sort in cache and to keep all threads busy, yet with a fair slice of each run.
-  std::uint64_t range_weight(std::uint64_t total) const {
-    const std::uint64_t slice = store_.is_spilling() ? 64 * kib : 16 * kib;
-    const std::uint64_t shared_out =
-        std::clamp<std::uint64_t>(total / (8 * budget_.threads), 256 * kib, 3 * mib);
-    return std::min<std::uint64_t>(std::max(shared_out, runs_.size() * slice), budget_.run_bytes);
-  }
-
-  PlannedJob& planned_;
+  Clock clock_;
   const Options& options_;
-  const Budget& budget_;
-  Result& result_;
-  shuffle::RecordFormat format_;
-  detail::GroupSize group_size_;
-  shuffle::Store store_;
-  std::vector<shuffle::Run> runs_;
+  const Registry& registry_;
+  Budget budget_;
+  std::unique_ptr<Destination> destination_;
+  std::shared_ptr<shuffle::Store> space_;
+  Result result_;
 };
 
 }  // namespace
 
-Result run(const Job& job, const Options& options, const Registry& registry) {
-  Stopwatch watch;
-  const Budget budget(options);
-  const WriterEntry& make_writer = registry.writers.at(options.writer);
-  if (options.reducers > max_reducers)
-    throw UsageError(fmt::format("--reducers is at most {}", max_reducers));
-  const std::unique_ptr<Destination> destination = options.output.empty()
-                                                       ? standard_output(*options.files)
-                                                       : output_directory(options, registry);
+Result run_job(const Job& job, const Options& options, const Registry& registry,
+               const FirstStage& first) {
+  return JobRun(options, registry).run(job, first);
+}
 
-  Result result;
+void run_map_only(const Job& job, const Options& options, const Registry& registry,
+                  const FirstStage& first) {
+  Options own = options;
+  if (job.stages.size() > 1) own.reducers = std::max(own.reducers, 1U);
+  const Budget budget(own);
+  const std::unique_ptr<Destination> nowhere = no_files();
   with_threads(budget.threads, [&] {
-    PlannedJob planned(job.program(), options, registry, budget);
-    const std::unique_ptr<OutputFormat> writer = make_writer(planned.writer_setup());
-    if (options.on_plan) options.on_plan(planned.plan());
-    destination->prepare();
-    result.seconds.plan = watch.lap();
-    Execution(planned, budget, result).run(*writer, *destination, watch);
+    const PlannedJob planned(job.stages.front(), own, registry, first.make_supply);
+    run_stage({planned,
+               budget,
+               0,
+               Clock(),
+               {nullptr, *nowhere},
+               {nullptr, *nowhere},
+               first.keeper,
+               true});
   });
-  destination->commit();
-  result.counters.add(counter::bytes_written,
-                      static_cast<std::int64_t>(destination->bytes_written()));
-  result.seconds.commit = watch.lap();
-  return result;
+}
+
+Result run(const Job& job, const Options& options, const Registry& registry) {
+  return run_job(job, options, registry, {});
 }
 
 Plan plan(const Job& job, const Options& options, const Registry& registry) {
   const Budget budget(options);
   Plan plan;
-  with_threads(budget.threads,
-               [&] { plan = PlannedJob(job.program(), options, registry, budget).take_plan(); });
+  with_threads(budget.threads, [&] {
+    plan = PlannedJob(job.stages.front(), options, registry, usual_supply(registry, budget))
+               .take_plan();
+  });
   return plan;
 }
 

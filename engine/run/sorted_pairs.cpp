@@ -16,7 +16,7 @@ SortedPairs::SortedPairs(const Shared& shared, std::function<void(std::uint64_t)
     : shared_(shared),
       on_advance_(std::move(on_advance)),
       merger_(std::make_unique<shuffle::Merger>(shared.format, shared.merge_bytes)),
-      pairs_(max_batch_pairs) {}
+      batcher_(shared.format) {}
 
 SortedPairs::~SortedPairs() noexcept {
   for (Ahead& ahead : ahead_) ahead.helper.wait();
@@ -71,10 +71,19 @@ bool SortedPairs::load_records() {
 
 std::span<const Pair> SortedPairs::next() {
   if (records_.empty() && !load_records()) return {};
-  const std::size_t part_size = shared_.format.part_size();
-  const std::size_t key_prefix = shared_.format.key_prefix();
-  const std::size_t tail_prefix = shared_.format.tail_prefix();
-  const std::span<const shuffle::RecordRef> records = records_;
+  const std::span<const Pair> pairs = batcher_.take(records_, part_);
+  on_advance_(batcher_.weight());
+  return pairs;
+}
+
+PairBatcher::PairBatcher(shuffle::RecordFormat format) : format_(format), pairs_(max_batch_pairs) {}
+
+std::span<const Pair> PairBatcher::take(std::span<const shuffle::RecordRef>& rest,
+                                        std::optional<std::uint32_t> part) {
+  const std::size_t part_size = part ? format_.part_size : 0;
+  const std::size_t key_prefix = format_.key_prefix();
+  const std::size_t tail_prefix = format_.tail_prefix();
+  const std::span<const shuffle::RecordRef> records = rest;
   const std::size_t most = std::min(records.size(), max_batch_pairs);
 
   std::size_t count = 0;
@@ -86,7 +95,7 @@ std::span<const Pair> SortedPairs::next() {
     const shuffle::RecordRef record = records[count];
     std::string_view key = record.key();
     std::string_view value = record.tail();
-    if (shuffle::RecordFormat::part_of(key, part_size) != part_) break;
+    if (shuffle::RecordFormat::part_of(key, part_size) != part.value_or(0)) break;
     key.remove_prefix(key_prefix);
     value.remove_prefix(tail_prefix);
     if (record.has_blob()) {
@@ -97,8 +106,8 @@ std::span<const Pair> SortedPairs::next() {
     weight += shuffle::weight_of(record);
     pairs_[count] = {key, value};
   }
-  records_ = records.subspan(count);
-  on_advance_(weight);
+  rest = records.subspan(count);
+  weight_ = weight;
   return {pairs_.data(), count};
 }
 

@@ -12,6 +12,25 @@
 
 namespace sheaf {
 
+/// Turns sorted records into pairs, a batch at a time.
+class PairBatcher {
+ public:
+  explicit PairBatcher(shuffle::RecordFormat format);
+
+  /// Takes records from the front, of `part` alone if that is given. The pairs last until the next
+  /// call.
+  std::span<const Pair> take(std::span<const shuffle::RecordRef>& rest,
+                             std::optional<std::uint32_t> part);
+  /// Of the last batch.
+  std::uint64_t weight() const { return weight_; }
+
+ private:
+  shuffle::RecordFormat format_;
+  std::vector<Pair> pairs_;
+  Buffer blob_;
+  std::uint64_t weight_ = 0;
+};
+
 /// One worker's supply of pairs in order, over consecutive ranges and one part at a time. While
 /// other workers are idle, they merge the ranges ahead.
 class SortedPairs final : public detail::PairSource {
@@ -56,8 +75,7 @@ class SortedPairs final : public detail::PairSource {
   std::uint32_t part_ = 0;
 
   std::span<const shuffle::RecordRef> records_;
-  std::vector<Pair> pairs_;
-  Buffer blob_;
+  PairBatcher batcher_;
 };
 
 }  // namespace sheaf

@@ -22,16 +22,18 @@ void with_threads(std::size_t threads, const std::function<void()>& body) {
 
 bool is_from_job(const std::exception& error) {
   return dynamic_cast<const Cancelled*>(&error) == nullptr &&
+         dynamic_cast<const JobError*>(&error) == nullptr &&
          dynamic_cast<const DataError*>(&error) == nullptr &&
          dynamic_cast<const SystemError*>(&error) == nullptr &&
          dynamic_cast<const std::bad_alloc*>(&error) == nullptr;
 }
 
-void Workers::run(const std::function<void()>& work) {
+void Workers::run(const std::function<void(std::uint32_t)>& work) {
+  std::atomic<std::uint32_t> started = 0;
   const auto guarded = [&] {
     try {
       // Isolated, so that a worker which waits for help does not start a second one meanwhile.
-      tbb::this_task_arena::isolate(work);
+      tbb::this_task_arena::isolate([&] { work(started++); });
     } catch (...) {
       fail();
     }
@@ -71,9 +73,15 @@ void Workers::advance(std::uint64_t bytes) {
   options_.on_progress({phase_, done_, total_});
 }
 
-void Workers::add(const Counters& counters) {
+void Workers::add(const Counters& counters, std::span<const Span> spans) {
   const std::scoped_lock lock(mutex_);
   counters_.add(counters);
+  spans_.insert(spans_.end(), spans.begin(), spans.end());
+}
+
+void Workers::add_to(Result& result) const {
+  result.counters.add(counters_);
+  result.spans.insert(result.spans.end(), spans_.begin(), spans_.end());
 }
 
 }  // namespace sheaf

@@ -8,8 +8,7 @@
 #include <limits>
 #include <mutex>
 
-#include "sheaf/counters.hpp"
-#include "sheaf/options.hpp"
+#include "sheaf/run.hpp"
 
 namespace sheaf {
 
@@ -27,8 +26,8 @@ class Workers {
   Workers(const Options& options, std::size_t count, Progress::Phase phase, std::uint64_t total)
       : options_(options), count_(count), phase_(phase), total_(total) {}
 
-  /// Runs `work` once on each thread, and keeps what it throws.
-  void run(const std::function<void()>& work);
+  /// Runs `work` once on each thread, with its number, and keeps what it throws.
+  void run(const std::function<void(std::uint32_t)>& work);
   /// Throws the failure of lowest rank, if there was any.
   void throw_if_failed() const;
 
@@ -43,8 +42,9 @@ class Workers {
   void advance(std::uint64_t bytes);
   std::uint64_t done() const { return done_; }
 
-  void add(const Counters& counters);
-  const Counters& counters() const { return counters_; }
+  void add(const Counters& counters, std::span<const Span> spans = {});
+  /// Once the workers are done.
+  void add_to(Result& result) const;
 
  private:
   const Options& options_;
@@ -57,6 +57,7 @@ class Workers {
   std::mutex mutex_;
   std::exception_ptr failure_;
   Counters counters_;
+  std::vector<Span> spans_;
 
   alignas(64) std::atomic<std::uint64_t> done_ = 0;
   std::mutex progress_mutex_;

@@ -64,7 +64,7 @@ class Sampler {
 class Cutter {
  public:
   Cutter(RecordFormat format, std::uint64_t range_weight)
-      : parts_(format.parts), part_size_(format.part_size()), range_weight_(range_weight) {}
+      : parts_(format.parts), part_size_(format.part_size), range_weight_(range_weight) {}
 
   void cut(std::span<const Sample> samples) {
     // Even empty parts are work, for each is a file to create.

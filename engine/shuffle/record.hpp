@@ -55,25 +55,25 @@ struct RecordFormat {
   enum class Order : std::uint8_t { by_key, by_key_then_sequence, by_sequence };
 
   std::uint32_t parts = 1;
+  std::size_t part_size = 0;
   Order order = Order::by_key;
 
-  std::size_t part_size() const {
+  static std::size_t size_for(std::uint32_t parts) {
     return parts > 1 ? (static_cast<std::size_t>(std::bit_width(parts - 1)) + 7) / 8 : 0;
   }
   std::size_t key_prefix() const {
-    return part_size() + (order == Order::by_sequence ? sequence_size : 0);
+    return part_size + (order == Order::by_sequence ? sequence_size : 0);
   }
   std::size_t tail_prefix() const {
     return order == Order::by_key_then_sequence ? sequence_size : 0;
   }
 
-  static void put_part(char* key, std::size_t part_size, std::uint32_t part) {
-    for (std::size_t i = part_size; i-- > 0; part >>= 8U) key[i] = static_cast<char>(part);
+  static void put_part(char* key, std::size_t size, std::uint32_t part) {
+    for (std::size_t i = size; i-- > 0; part >>= 8U) key[i] = static_cast<char>(part);
   }
-  static std::uint32_t part_of(std::string_view key, std::size_t part_size) {
+  static std::uint32_t part_of(std::string_view key, std::size_t size) {
     std::uint32_t part = 0;
-    for (std::size_t i = 0; i < part_size; ++i)
-      part = part << 8U | static_cast<std::uint8_t>(key[i]);
+    for (std::size_t i = 0; i < size; ++i) part = part << 8U | static_cast<std::uint8_t>(key[i]);
     return part;
   }
 

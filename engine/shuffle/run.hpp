@@ -26,6 +26,7 @@ struct Run {
   Extent extent;
   std::vector<Mark> marks;  // The first record, a sparse choice of others, and the end.
   std::size_t largest_record = 0;
+  std::uint64_t first_sequence = 0;
 
   Position end() const { return marks.back().position; }
   std::uint64_t weight() const { return marks.back().weight; }

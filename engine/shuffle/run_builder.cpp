@@ -19,7 +19,7 @@ std::size_t MapOutput::run_bytes() const {
   return std::min<std::uint64_t>(wanted, max_run_bytes_);
 }
 
-void MapOutput::seal(Staging& staging) {
+void MapOutput::seal(Staging& staging, bool may_combine) {
   if (staging.count == 0) return;
   staging.records.resize(staging.count);
   const char* next = staging.bytes.data();
@@ -28,17 +28,26 @@ void MapOutput::seal(Staging& staging) {
     record = RecordRef(next);
     next += record.size();
   }
-  const std::size_t size = staging.bytes.size();
-  RunWriter writer(store_.allocate(size + Buffer::padding),
-                   size + staging.count * sort_overhead + staging.blob_bytes, staging.write_buffer);
-  writer.append(staging.sorter.sort(staging.records));
-  Run run = std::move(writer).finish();
-  sealed_bytes_ += size;
+  const std::span<const RecordRef> sorted = staging.sorter.sort(staging.records);
+  if (may_combine && rules.combine) {
+    RunBuilder combined(*this, false);
+    combined.aim(staging.first_sequence, 0);
+    rules.combine(sorted, combined);
+    combined.finish();
+  } else {
+    const std::size_t size = staging.bytes.size();
+    RunWriter writer(store_.allocate(size + Buffer::padding),
+                     size + staging.count * sort_overhead + staging.blob_bytes,
+                     staging.write_buffer);
+    writer.append(sorted);
+    Run run = std::move(writer).finish();
+    run.first_sequence = staging.first_sequence;
+    sealed_bytes_ += size;
+    const std::scoped_lock lock(mutex_);
+    runs_.push_back(std::move(run));
+  }
   staging.bytes.clear();
   staging.count = staging.blob_bytes = 0;
-
-  const std::scoped_lock lock(mutex_);
-  runs_.push_back(std::move(run));
 }
 
 void MapOutput::seal_soon(std::unique_ptr<Staging>& staging) {
@@ -59,14 +68,16 @@ std::vector<Run> MapOutput::finish() {
   helpers_.wait();
   while (spares_.take()) {
   }
+  std::ranges::stable_sort(runs_, {}, &Run::first_sequence);
   return std::move(runs_);
 }
 
-RunBuilder::RunBuilder(MapOutput& output, const detail::Partitioner& partitioner)
+RunBuilder::RunBuilder(MapOutput& output, bool may_combine)
     : output_(output),
-      partitioner_(partitioner),
+      rules_(output.rules),
+      may_combine_(may_combine),
       format_(output.format()),
-      part_size_(format_.part_size()),
+      part_size_(format_.part_size),
       key_prefix_(format_.key_prefix()),
       tail_prefix_(format_.tail_prefix()),
       staging_(std::make_unique<Staging>(format_)),
@@ -76,6 +87,8 @@ std::optional<Blob> RunBuilder::set_apart(std::string_view value) {
   constexpr std::size_t largest_block = 2 * mib;
   Store& store = output_.store();
   const bool must = value.size() > max_inline_value;
+  // Memory for blobs is never given back, and a combiner would leave most of them unused.
+  if (!must && may_combine_ && rules_.combine) return std::nullopt;
   if (!must && value.size() > blob_space_.size()) {
     if (store.is_spilling()) return std::nullopt;
     blob_block_size_ = std::max(value.size(), std::min(2 * blob_block_size_, largest_block));
@@ -99,7 +112,7 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
     throw Error("a key or value is larger than the limit of 1 GiB");
   }
   const std::uint32_t part =
-      part_size_ > 0 && partitioner_ ? partitioner_(key, format_.parts) : part_;
+      part_size_ > 0 && rules_.partitioner ? rules_.partitioner(key, format_.parts) : part_;
   std::optional<Blob> blob;
   if (value.size() >= least_blob && (blob = set_apart(value))) {
     value = {reinterpret_cast<const char*>(&*blob), sizeof(Blob)};
@@ -115,19 +128,31 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
   RecordFormat::put_part(out, part_size_, part);
   if (key_prefix_ > part_size_) store_big_endian(out + part_size_, sequence_);
   out = copy_into_padded(out + key_prefix_, key);
-  if (tail_prefix_ > 0) store_big_endian(out, sequence_);
+  if (tail_prefix_ > 0)
+    store_big_endian(out, rules_.reorder ? rules_.reorder(sequence_) : sequence_);
   copy_bytes(out + tail_prefix_, value);
+  if (staging.count++ == 0) staging.first_sequence = sequence_;
   ++sequence_;
+  if (staged() >= run_bytes_) [[unlikely]]
+    seal();
+}
 
-  if (staging.bytes.size() + ++staging.count * sort_overhead >= run_bytes_) [[unlikely]] {
+void RunBuilder::seal() {
+  if (may_combine_) {
     output_.seal_soon(staging_);
-    run_bytes_ = output_.run_bytes();
+  } else {
+    output_.seal(*staging_, false);
   }
+  run_bytes_ = output_.run_bytes();
+}
+
+void RunBuilder::end_piece() {
+  if (tail_prefix_ > 0 && staged() >= run_bytes_ / 16) seal();
 }
 
 void RunBuilder::finish() {
-  output_.seal(*staging_);
-  output_.donate(std::move(staging_));
+  output_.seal(*staging_, may_combine_);
+  if (may_combine_) output_.donate(std::move(staging_));
 }
 
 }  // namespace sheaf::shuffle

@@ -23,6 +23,7 @@ struct Staging {
   Buffer bytes;
   std::size_t count = 0;
   std::uint64_t blob_bytes = 0;
+  std::uint64_t first_sequence = 0;
   std::vector<RecordRef> records;
   Sorter sorter;
   Buffer write_buffer;
@@ -31,8 +32,20 @@ struct Staging {
 /// The sorted runs that all workers' map output becomes. Threads use it at once.
 class MapOutput {
  public:
+  /// Makes fewer pairs of sorted records.
+  using Combine = std::function<void(std::span<const RecordRef> sorted, detail::Collector& output)>;
+
+  struct Rules {
+    Partitioner partitioner{};  // Unset: pairs go to the part that RunBuilder::aim() names.
+    Combine combine{};
+    std::function<std::uint64_t(std::uint64_t)> reorder{};  // Replaces each sequence number.
+  };
+
   MapOutput(RecordFormat format, Store& store, std::size_t max_run_bytes)
       : format_(format), store_(store), max_run_bytes_(max_run_bytes) {}
+
+  /// Set before the first RunBuilder is made.
+  Rules rules;
 
   RecordFormat format() const { return format_; }
   Store& store() const { return store_; }
@@ -41,12 +54,13 @@ class MapOutput {
   /// for each range, so they grow with the output.
   std::size_t run_bytes() const;
   /// Sorts the staged records into a run, and empties the staging.
-  void seal(Staging& staging);
+  void seal(Staging& staging, bool may_combine = true);
   /// The same on an idle core, if there is one. Leaves an empty staging in `staging`.
   void seal_soon(std::unique_ptr<Staging>& staging);
   /// Offers the staging of a worker that has run out of work.
   void donate(std::unique_ptr<Staging> staging) { spares_.give(std::move(staging)); }
-  /// Waits for seal_soon(). Call it once all workers are done, even if they failed.
+  /// The runs in the order of their first emits. Waits for seal_soon(). Call it once all workers
+  /// are done, even if they failed.
   std::vector<Run> finish();
 
  private:
@@ -63,22 +77,28 @@ class MapOutput {
 /// Takes one worker's pairs into the shuffle.
 class RunBuilder final : public detail::Collector {
  public:
-  /// With no partitioner, pairs go to the part that start_piece() names.
-  RunBuilder(MapOutput& output, const detail::Partitioner& partitioner);
+  /// `may_combine` is false for the output of the combiner itself.
+  explicit RunBuilder(MapOutput& output, bool may_combine = true);
 
-  void start_piece(std::uint64_t first_sequence, std::uint32_t part) {
-    sequence_ = first_sequence;
+  /// Sets the sequence number of the next pair, and its part where there is no partitioner.
+  void aim(std::uint64_t sequence, std::uint32_t part) {
+    sequence_ = sequence;
     part_ = part;
   }
+  /// Ends the run here if it is of a fair size. Values then mostly lie in order across runs.
+  void end_piece();
   void add(std::string_view key, std::string_view value) override;
   /// Seals what is left. Nothing may be added afterwards.
   void finish();
 
  private:
   std::optional<Blob> set_apart(std::string_view value);
+  std::size_t staged() const { return staging_->bytes.size() + staging_->count * sort_overhead; }
+  void seal();
 
   MapOutput& output_;
-  const detail::Partitioner& partitioner_;
+  const MapOutput::Rules& rules_;
+  bool may_combine_;
   RecordFormat format_;
   std::size_t part_size_;
   std::size_t key_prefix_;

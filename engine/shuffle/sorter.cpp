@@ -127,6 +127,15 @@ void Sorter::refine(Tie tie) {
     return {record.tail().data(), sequence_size};
   };
 
+  if constexpr (Of == Stage::sequence) {  // Records mostly arrive in the order of their emits.
+    std::size_t ordered = 0;
+    for (std::uint64_t last = 0; ordered < entries.size(); ++ordered) {
+      const auto sequence = load_big_endian<std::uint64_t>(bytes_at(ordered).data());
+      if (sequence < std::exchange(last, sequence)) break;
+    }
+    if (ordered == entries.size()) return;
+  }
+
   // Skip what all have in common. Where that is nothing, the first few show it.
   const std::string_view first = bytes_at(0);
   std::size_t common = std::max<std::size_t>(first.size(), tie.depth) - tie.depth;

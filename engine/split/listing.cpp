@@ -24,7 +24,12 @@ class Lister {
  public:
   explicit Lister(const Options& options)
       : options_(options), files_(*options.files), filter_(options) {
-    if (options.output.empty()) return;
+    for (const std::string& path : options.own_files) {
+      const FileStatus status = files_.status(path);
+      if (status.kind != FileStatus::Kind::missing) own_.push_back(status.id);
+    }
+    if (!options.cache.empty()) own_.push_back(files_.status(options.cache).id);
+    if (!options.writes_directory()) return;
     if (const FileStatus output = files_.status(options.output);
         output.kind == FileStatus::Kind::directory) {
       output_ = Place{files_.resolve(options.output), output.id};
@@ -42,6 +47,7 @@ class Lister {
     for (const Root& root : roots_) name_tree(root.place);
     for (; !linked_.empty(); linked_.pop_front()) name_tree(linked_.front());
     add_named_files();
+    drop_own_files();
     std::ranges::sort(listing_.directories, {}, &ListedDirectory::path);
     return std::move(listing_);
   }
@@ -106,6 +112,7 @@ class Lister {
     });
     Walk walk(options_);
     if (output_) walk.skip(output_->id);
+    for (const FileId id : own_) walk.skip(id);
     for (const Root& root : roots_) walk.add(root.place.path, root.place.id);
     unnamed_ = walk.finish();
   }
@@ -179,8 +186,22 @@ class Lister {
     }
   }
 
+  void drop_own_files() {
+    for (const FileId id : own_) {
+      for (ListedDirectory& directory : listing_.directories) {
+        if (directory.id.device != id.device) continue;
+        std::erase_if(directory.files, [&](const ListedFile& file) {
+          return file.inode == id.inode && !file.is_stream;
+        });
+      }
+    }
+    std::erase_if(listing_.directories,
+                  [](const ListedDirectory& directory) { return directory.files.empty(); });
+  }
+
   const Options& options_;
   FileSystem& files_;
+  std::vector<FileId> own_;
   NameFilter filter_;
   std::optional<Place> output_;
 

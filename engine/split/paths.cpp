@@ -1,6 +1,9 @@
 #include "split/paths.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/filesystem/path.hpp>
+#include <random>
 
 namespace sheaf {
 
@@ -23,6 +26,11 @@ std::string_view base_name(std::string_view path) { return path.substr(path.rfin
 bool is_within(std::string_view path, std::string_view directory) {
   return path.starts_with(directory) && (path.size() == directory.size() ||
                                          directory.ends_with('/') || path[directory.size()] == '/');
+}
+
+std::string unique_hidden_name(std::string_view stem) {
+  std::random_device random;
+  return fmt::format(".{}{}{:08x}{:08x}", stem, staging_mark, random(), random());
 }
 
 }  // namespace sheaf

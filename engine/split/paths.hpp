@@ -18,4 +18,7 @@ bool is_within(std::string_view path, std::string_view directory);
 /// In the name of each directory where an output is built before it is published.
 inline constexpr std::string_view staging_mark = ".sheaf-staging-";
 
+/// A random name that no listing takes for input: a dot, `stem`, the staging mark and 16 digits.
+std::string unique_hidden_name(std::string_view stem = "");
+
 }  // namespace sheaf

@@ -22,12 +22,14 @@ void add_parts(std::size_t task, const Slice& slice, std::uint64_t share,
 
 }  // namespace
 
-std::vector<Piece> make_pieces(const Plan& plan, std::uint64_t share,
+std::vector<Piece> make_pieces(const Plan& plan,
+                               const std::function<std::uint64_t(const PlannedTask&)>& share_of,
                                const std::function<bool(const Slice&)>& can_cut) {
   std::vector<Piece> pieces;
   pieces.reserve(plan.tasks.size());
   for (std::size_t index = 0; index < plan.tasks.size(); ++index) {
     const PlannedTask& task = plan.tasks[index];
+    const std::uint64_t share = share_of(task);
     bool open = false;  // Whether the last piece can take another slice.
     for (const Slice& slice : task.slices) {
       if (share > 0 && slice.length > share + share / 2 && can_cut(slice)) {

@@ -21,8 +21,9 @@ struct Piece {
   std::span<const Slice> ranges() const { return part ? std::span(&*part, 1) : slices; }
 };
 
-/// In input order. `share` is the size of a stateless mapper's pieces, and 0 for any other.
-std::vector<Piece> make_pieces(const Plan& plan, std::uint64_t share,
+/// In input order. `share_of` gives the size of a task's pieces, or 0 to keep it whole.
+std::vector<Piece> make_pieces(const Plan& plan,
+                               const std::function<std::uint64_t(const PlannedTask&)>& share_of,
                                const std::function<bool(const Slice&)>& can_cut);
 
 /// The order to start them in: largest task first, and each task from front to back.

@@ -41,6 +41,10 @@ inline constexpr std::string_view written = "RECORDS_WRITTEN";
 inline constexpr std::string_view bytes_written = "BYTES_WRITTEN";
 inline constexpr std::string_view skipped_places = "SKIPPED_PLACES";
 inline constexpr std::string_view skipped_bytes = "SKIPPED_BYTES";
+inline constexpr std::string_view reused = "REUSED_MAPS";
+
+/// Whether it is one of the above, and not a job's own.
+bool is_standard(std::string_view name);
 }  // namespace counter
 
 }  // namespace sheaf

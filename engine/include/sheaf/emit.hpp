@@ -29,7 +29,7 @@ struct EmittedValue<V, Fold> {
 template <class V>
 class Unfolded {
  public:
-  Unfolded(Collector& next, std::size_t /*memory*/) : next_(next) {}
+  Unfolded(Collector& next, FoldLimits /*limits*/) : next_(next) {}
   void add(std::string_view key, const Argument<V>& value) {
     next_.add(key, encode<V>(value, scratch_));
   }

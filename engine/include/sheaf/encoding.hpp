@@ -145,6 +145,16 @@ struct Encoding<T> {
   static T take(Decoder& in) { return in.take<T>(); }
 };
 
+template <class T>
+  requires std::is_enum_v<T>
+struct Encoding<T> {
+  using Argument = T;
+  using Number = std::underlying_type_t<T>;
+  static Type type() { return Encoding<Number>::type(); }
+  static void put(Buffer& out, T value) { Encoding<Number>::put(out, static_cast<Number>(value)); }
+  static T take(Decoder& in) { return static_cast<T>(Encoding<Number>::take(in)); }
+};
+
 /// Java's order: -0.0 comes before 0.0, and all NaNs are one value that comes last.
 template <std::floating_point T>
 struct Encoding<T> {

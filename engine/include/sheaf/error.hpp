@@ -25,6 +25,12 @@ class Cancelled : public Error {
   Cancelled() : Error("interrupted") {}
 };
 
+/// A failure of a job's own code, with the place where it happened. The first exception is nested.
+class JobError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The operating system refused to do `action` ("open", "write") to `path`.
 class SystemError : public Error {
  public:

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace sheaf {
@@ -17,6 +18,7 @@ struct FileId {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   auto operator<=>(const FileId&) const = default;
+  static constexpr auto fields = std::tuple{&FileId::device, &FileId::inode};
 };
 
 /// What a path leads to, after symbolic links.
@@ -27,6 +29,8 @@ struct FileStatus {
   bool is_link = false;
   FileId id;
   std::uint64_t size = 0;
+  std::int64_t modified = 0;  // Both in nanoseconds since 1970.
+  std::int64_t changed = 0;
 };
 
 /// An open file. Threads may read and write different ranges at once. A stream (a pipe or a
@@ -48,9 +52,13 @@ class File {
   /// Reports what the destructor would have to ignore.
   virtual void close() = 0;
 
-  enum class Hint : std::uint8_t { will_write, will_sync, no_longer_needed };
+  enum class Hint : std::uint8_t { will_write, will_sync, no_longer_needed, uncache, was_used };
   /// Advice about a range. It never fails.
   virtual void advise(Hint /*hint*/, std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
+
+  /// Locks a range of numbers against other processes and machines, for as long as this is open.
+  /// False if one of them holds any of it.
+  virtual bool try_lock(std::uint64_t /*first*/, std::uint64_t /*count*/) { return true; }
 
   void read_exactly(std::uint64_t offset, std::span<char> into);
   /// Returns the number of bytes written.
@@ -91,19 +99,62 @@ class FileSystem {
   virtual std::unique_ptr<File> create(const std::string& path) = 0;
   /// A private file with no name, which vanishes when it is closed.
   virtual std::unique_ptr<File> create_temporary(const std::string& directory) = 0;
+  /// Made if it is missing.
+  virtual std::unique_ptr<File> open_for_locking(const std::string& path) = 0;
+  /// A second name for a file.
+  virtual void link(const std::string& existing, const std::string& path) = 0;
   /// With any missing parents.
   virtual void create_directory(const std::string& path) = 0;
-  /// Atomic. `to` must be missing or an empty directory.
+  /// Atomic. `to` must be missing, an empty directory, or a file that a file replaces.
   virtual void rename(const std::string& from, const std::string& to) = 0;
   /// Swaps two directories atomically. False if the file system cannot.
   virtual bool exchange(const std::string& first, const std::string& second) = 0;
   virtual void remove_all(const std::string& path) = 0;
 };
 
+/// Passes every call on, for a file system that changes only a few.
+class ForwardingFileSystem : public FileSystem {
+ public:
+  explicit ForwardingFileSystem(FileSystem& next) : next_(next) {}
+
+  FileStatus status(const std::string& path) override { return next_.status(path); }
+  std::string resolve(const std::string& path) override { return next_.resolve(path); }
+  std::vector<std::string> expand(const std::string& pattern) override {
+    return next_.expand(pattern);
+  }
+  std::unique_ptr<Directory> open_directory(const std::string& path) override {
+    return next_.open_directory(path);
+  }
+  std::unique_ptr<File> open(const std::string& path) override { return next_.open(path); }
+  std::unique_ptr<File> create(const std::string& path) override { return next_.create(path); }
+  std::unique_ptr<File> create_temporary(const std::string& directory) override {
+    return next_.create_temporary(directory);
+  }
+  std::unique_ptr<File> open_for_locking(const std::string& path) override {
+    return next_.open_for_locking(path);
+  }
+  void link(const std::string& existing, const std::string& path) override {
+    next_.link(existing, path);
+  }
+  void create_directory(const std::string& path) override { next_.create_directory(path); }
+  void rename(const std::string& from, const std::string& to) override { next_.rename(from, to); }
+  bool exchange(const std::string& first, const std::string& second) override {
+    return next_.exchange(first, second);
+  }
+  void remove_all(const std::string& path) override { next_.remove_all(path); }
+
+ private:
+  FileSystem& next_;
+};
+
 /// The machine's own files.
 FileSystem& native_file_system();
 
 std::string read_whole_file(FileSystem& files, const std::string& path);
+
+/// Replaces the file in one step.
+void write_whole_file(FileSystem& files, const std::string& path, std::string_view contents,
+                      bool sync = false);
 
 /// `name` inside `directory`. In "." that is just the name.
 std::string join_path(std::string_view directory, std::string_view name);

@@ -21,8 +21,14 @@ struct Flag {
   std::function<void(const std::string&)> set;
   bool repeats = false;
   bool is_required = false;
+  bool shapes_map_output = true;
   std::string heading{};
 
+  /// For a setting that no mapper reads, so that a change to it keeps a cache good.
+  Flag& after_map() {
+    shapes_map_output = false;
+    return *this;
+  }
   Flag& required() {
     is_required = true;
     return *this;

@@ -27,6 +27,8 @@ class ByteSource {
   virtual void seek(std::uint64_t /*offset*/) {}
   /// Whether the file has grown past size(), so that its last record may be half written.
   virtual bool has_grown() { return false; }
+  /// How many bytes it has given for each that it has read.
+  virtual std::uint64_t expansion() const { return 1; }
 };
 
 using Filter = std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>)>;

@@ -1,43 +1,36 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
-#include "sheaf/plan.hpp"
+#include "sheaf/detail/supply.hpp"
 #include "sheaf/registry.hpp"
 
 namespace sheaf {
 
-/// Opens input files through the registry: decompressed, and checked against what the listing
-/// saw. Threads may call open() and why_not_cut() at once.
-class InputOpener {
+/// Opens input files through the registry: decompressed, and checked against what the listing saw.
+class InputOpener : public detail::Supply {
  public:
   /// Both must outlive it.
   InputOpener(const Options& options, const Registry& registry, std::size_t read_size);
   InputOpener(const InputOpener&) = delete;
   InputOpener& operator=(const InputOpener&) = delete;
-  ~InputOpener();
+  ~InputOpener() override;
 
-  /// The files of the input, less those that only accompany data.
-  Listing list() const;
-
-  /// `on_read` hears of the bytes that are read from the range, and may throw to stop the reading.
-  Input open(const std::string& path, const ListedFile& file, Input::Range range = {},
-             std::function<void(std::size_t)> on_read = {});
-
-  /// Sets up the reader that --reader names, or else the one that recognises the sample file.
-  /// `sample` is null where the input has no data. Call it before any open().
+  /// Leaves out the files that only accompany data.
+  Listing list() override;
+  /// With the reader that --reader names, or else the one that recognises the sample.
   std::unique_ptr<InputFormat> make_format(const ReadRequest& request, const std::string& path,
-                                           const ListedFile* sample);
-
-  /// The reader that make_format() chose.
-  const std::string& reader_name() const { return reader_name_; }
-
-  /// Why the file must be read from its start, or "" if it can be cut.
+                                           const ListedFile* sample) override;
   std::string why_not_cut(const InputFormat& format, const std::string& path,
-                          const ListedFile& file);
+                          const ListedFile& file) override;
+  Input open(const std::string& path, const ListedFile& file, Input::Range range,
+             std::function<void(std::size_t)> on_read) override;
+  Input open(const std::string& path, const ListedFile& file) {
+    return open(path, file, {}, nullptr);
+  }
+
+  std::string reader_name() const override { return reader_name_; }
 
  private:
   struct Pipe;

@@ -5,49 +5,40 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "sheaf/detail/job.hpp"
 #include "sheaf/detail/typed_program.hpp"
 #include "sheaf/scan.hpp"
 
 namespace sheaf {
 
-/// A mapper, a reducer if there is one, and their settings. A copy has settings of its own.
-class Job {
- public:
-  Job(std::string job_name, std::unique_ptr<detail::Program> program)
-      : name(std::move(job_name)), program_(std::move(program)) {}
-  Job(const Job& other)
-      : name(other.name),
-        summary(other.summary),
-        example(other.example),
-        program_(other.program_->clone()) {}
-  Job(Job&&) noexcept = default;
-  Job& operator=(const Job& other) { return *this = Job(other); }
-  Job& operator=(Job&&) noexcept = default;
-  ~Job() = default;
-
-  /// For --help: one line, and the arguments of a typical run.
-  Job describe(std::string what, std::string arguments = "") && {
-    summary = std::move(what);
-    example = std::move(arguments);
-    return std::move(*this);
-  }
-
-  detail::Program& program() { return *program_; }
-  const detail::Program& program() const { return *program_; }
-
-  std::string name;
-  std::string summary;
-  std::string example;
-
- private:
-  std::unique_ptr<detail::Program> program_;
-};
-
 template <class Mapper, class Reducer = void>
 Job job(std::string name, typename detail::SettingsOf<Mapper>::type settings = {}) {
-  return {std::move(name),
-          std::make_unique<detail::TypedProgram<Mapper, Reducer>>(std::move(settings))};
+  detail::Stage stage;
+  stage.add(std::make_unique<detail::TypedProgram<Mapper, Reducer>>(std::move(settings)));
+  return {std::move(name), {std::move(stage)}};
 }
+
+/// One reducer behind a mapper for each input. Each mapper names its own, as in
+/// `static constexpr const char* input = "orders"`, and inputs are then given as orders=PATH.
+/// Values reach the reducer in the order of the mappers.
+template <class Reducer, class First, class... Others>
+Job join(std::string name) {
+  static_assert((std::same_as<typename detail::MapTypes<First>::Emitter,
+                              typename detail::MapTypes<Others>::Emitter> &&
+                 ...),
+                "the mappers of a join take the same type of Emit");
+  static_assert(((requires { First::input; }) && ... && (requires { Others::input; })),
+                "each mapper of a join needs `static constexpr const char* input`");
+  detail::Stage stage;
+  stage.add(std::make_unique<detail::TypedProgram<First, Reducer>>());
+  (stage.add(std::make_unique<detail::TypedProgram<Others, void>>()), ...);
+  return {std::move(name), {std::move(stage)}};
+}
+
+/// Jobs in a row. Each mapper after the first takes a `const std::pair<Key, Value>&` of the types
+/// that the job before it writes.
+Job chain(std::string name, const std::vector<Job>& jobs);
 
 }  // namespace sheaf

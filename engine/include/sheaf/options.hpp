@@ -13,6 +13,7 @@
 namespace sheaf {
 
 struct Plan;
+class PairSet;
 
 struct Progress {
   enum class Phase : std::uint8_t { map, reduce };
@@ -29,16 +30,24 @@ struct Tuning {
   std::size_t piece_bytes = 0;  // The share of a stateless task that one worker takes.
   std::size_t table_bytes = 0;  // A fold table.
   std::size_t run_bytes = 0;    // A sorted run, and a range of the merge.
+  std::size_t range_bytes = 0;  // A range alone.
   std::size_t fan_in = 0;       // The runs that are merged at once.
   bool always_spill = false;
+
+  // What `check` varies. A sound job gives the same result whatever they are.
+  std::size_t combine_every = 0;  // Fold or combine only so many emits at a time; 1 is not at all.
+  std::uint64_t value_order = 0;  // 1 reverses the values of each key, and more shuffles them.
+  bool reverse_tasks = false;
 };
 
 /// How to run a job. Most members are the command line's flag of the same name.
 struct Options {
   std::vector<std::string> inputs;
+  const PairSet* pairs = nullptr;  // The input in place of files, from an earlier run.
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   bool hidden = false;
+  std::vector<std::string> own_files;  // Such as a report. Like the output, they are never input.
   std::optional<std::size_t> depth;
   std::string split = "directory";
   std::uint64_t split_size = 0;  // 0: chosen from the input.
@@ -54,7 +63,7 @@ struct Options {
   std::size_t record_size = 0;
   std::uint64_t skip_bad = 0;
 
-  std::string output;  // Empty: standard output.
+  std::string output;  // A directory. "-" is standard output, and "" is Result::pairs.
   std::string writer = "text";
   std::string compress;
   std::string compress_mode;
@@ -65,8 +74,16 @@ struct Options {
   bool overwrite = false;
   bool sync = true;
   bool success_file = true;
+  bool empty_parts = true;
+  bool plain_part_names = false;  // part-00000, as Hadoop Streaming writes.
+
+  std::string cache;
+  std::uint64_t cache_size = std::uint64_t{20} << 30U;
+  std::string cache_key;
+  std::vector<std::string> depends;
 
   std::size_t threads = 0;  // 0: one for each core.
+  bool helping = true;      // Whether idle workers take pieces of a stateless mapper's task.
   std::size_t memory = 0;   // 0: half of what the machine or cgroup allows.
   std::string temp;
   Tuning tuning;
@@ -78,7 +95,10 @@ struct Options {
   std::function<void(const Plan&)> on_plan;
   std::function<void(const Progress&)> on_progress;
   std::function<void(const std::string&)> on_warning;
+  /// What a job has to say, such as a child's standard error. Threads may call it at once.
+  std::function<void(const std::string&)> on_log;
 
+  bool writes_directory() const { return !output.empty() && output != "-"; }
   bool has_schema() const { return !schema.empty() || !schema_text.empty(); }
 };
 

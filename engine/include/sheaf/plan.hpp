@@ -15,6 +15,8 @@ struct ListedFile {
   std::uint64_t size = 0;
   std::uint64_t inode = 0;
   bool is_stream = false;  // A pipe that was named as an input; its size is not known.
+  static constexpr auto fields =
+      std::tuple{&ListedFile::name, &ListedFile::size, &ListedFile::inode};
 };
 
 struct ListedDirectory {
@@ -22,6 +24,9 @@ struct ListedDirectory {
   FileId id;
   std::size_t depth = 0;          // Levels below the input through which it was named.
   std::vector<ListedFile> files;  // By name, bytewise. Never empty.
+  std::size_t input = 0;          // Which of a join's inputs it belongs to.
+  static constexpr auto fields = std::tuple{&ListedDirectory::path, &ListedDirectory::id,
+                                            &ListedDirectory::depth, &ListedDirectory::files};
 };
 
 /// Every file of the input, once.

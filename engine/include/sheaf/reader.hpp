@@ -86,11 +86,14 @@ struct ReadRequest {
     fields,       // Only `fields` are looked at.
     records,      // `fields`, and the bytes of the whole record.
     binary,       // The job decodes the bytes itself, and `make_framer` finds their ends.
+    pairs,        // Another job's output, of `pair_type`.
+    names,        // No records: the mapper only hears of each file.
   };
 
   Shape shape = Shape::lines;
   std::vector<std::string> fields{};
   std::function<Framer()> make_framer{};
+  Type pair_type{};
 
   bool wants_lines() const { return shape == Shape::lines || shape == Shape::line_blocks; }
 };

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 
+#include "sheaf/encoding.hpp"
 #include "sheaf/reader.hpp"
 
 namespace sheaf {
@@ -44,9 +46,10 @@ class Lines {
 /// Turns the items of a batch into a mapper's parameter. One is made for each mapper.
 template <class T>
 struct InputAs {
-  static_assert(sizeof(T) == 0,
-                "map takes a std::string_view, a sheaf::Record, sheaf::Lines, or a struct that "
-                "sheaf/java.hpp can read");
+  static_assert(
+      sizeof(T) == 0,
+      "map takes a std::string_view, a sheaf::Record, sheaf::Lines, a std::pair, or a struct that "
+      "sheaf/java.hpp can read");
 };
 
 template <>
@@ -76,6 +79,46 @@ struct InputAs<Record> {
 
  private:
   std::size_t width_ = 0;
+};
+
+namespace detail {
+
+/// A pair between two jobs: two sizes, the key and the value.
+class StoredPair {
+ public:
+  static constexpr std::size_t header_size = 8;
+
+  static void append(std::string_view key, std::string_view value, Buffer& out) {
+    out.append_big_endian(static_cast<std::uint32_t>(key.size()));
+    out.append_big_endian(static_cast<std::uint32_t>(value.size()));
+    out.append(key);
+    out.append(value);
+  }
+
+  explicit StoredPair(const char* start) : start_(start) {}
+  std::string_view key() const {
+    return {start_ + header_size, load_big_endian<std::uint32_t>(start_)};
+  }
+  std::string_view value() const {
+    return {start_ + header_size + key().size(), load_big_endian<std::uint32_t>(start_ + 4)};
+  }
+  std::size_t size() const { return header_size + key().size() + value().size(); }
+
+ private:
+  const char* start_;
+};
+
+}  // namespace detail
+
+template <class K, class V>
+struct InputAs<std::pair<K, V>> {
+  static ReadRequest request() {
+    return {.shape = ReadRequest::Shape::pairs, .pair_type = Encoding<std::pair<K, V>>::type()};
+  }
+  static std::pair<K, V> get(const Batch& /*batch*/, const Batch::Item& item) {
+    const detail::StoredPair pair(item.bytes.data());
+    return {K(decode<K>(pair.key())), V(decode<V>(pair.value()))};
+  }
 };
 
 }  // namespace sheaf

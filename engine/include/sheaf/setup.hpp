@@ -1,34 +1,64 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "sheaf/options.hpp"
+#include "sheaf/plan.hpp"
 #include "sheaf/reader.hpp"
 #include "sheaf/type.hpp"
 
 namespace sheaf {
 
+/// Chooses the part for an encoded key. Threads call it at once.
+using Partitioner = std::function<std::uint32_t(std::string_view key, std::uint32_t parts)>;
+
 /// Given to a job's `Settings::prepare`, once before any task: the place to load side data, to ask
-/// for named fields, and to say what Encoded keys and values hold.
+/// for named fields, and to say what the C++ types cannot.
 class Setup {
  public:
   virtual ~Setup() = default;
-  virtual const Options& options() const = 0;
+  /// This mapper's own copy. Changes to how its input is listed and read count until read().
+  virtual Options& options() = 0;
   /// Chooses the reader. A job that does not call it gets what its `map` parameter implies.
   virtual const InputFormat& read(ReadRequest request) = 0;
 
+  /// The files of the input.
+  virtual const Listing& listing() = 0;
+
+  /// Asks for these fields alone.
+  const InputFormat& read_fields(std::vector<std::string> fields) {
+    return read({ReadRequest::Shape::fields, std::move(fields)});
+  }
   /// Asks for whole records and these fields of them.
   const InputFormat& read_records(std::vector<std::string> fields) {
     return read({ReadRequest::Shape::records, std::move(fields)});
   }
+  /// Side data, from the same file system as the input. A cache notices when it changes.
+  std::string read_file(const std::string& path) {
+    named_files.push_back(path);
+    return read_whole_file(*options().files, path);
+  }
 
-  /// The types that the job writes, where its C++ types do not say.
+  /// Other files, and other facts, that the mapper's output depends on. They are for a cache.
+  std::vector<std::string> named_files;
+  std::vector<std::string> facts;
+
+  /// The types that the job writes, where they are Encoded.
   std::optional<Type> key_type;
   std::optional<Type> value_type;
   /// The key is there to order the values, so a writer that can do without it leaves it out.
   bool key_only_orders = false;
+
+  // For a job whose settings decide what its struct would otherwise declare.
+  Partitioner partitioner;
+  bool whole_directory = false;
+  bool stateless_reducer = false;
+  bool uses_combiner = true;
+  bool ignores_value_order = false;
 };
 
 }  // namespace sheaf

@@ -18,6 +18,10 @@ class Tolerance {
   /// As Reader::read, but goes on after damage for as long as that is allowed.
   bool read(Reader& reader, const Input& input, Batch& batch);
 
+  std::size_t count() {
+    const std::scoped_lock lock(mutex_);
+    return losses_.size();
+  }
   /// By file and offset: each place, its cause and what was lost.
   std::vector<std::string> losses() const;
   /// Does not count the rest of a file whose length is not known.

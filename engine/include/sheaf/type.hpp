@@ -42,6 +42,8 @@ struct Type {
   std::vector<Type> parts{};         // Of a tuple; the one item type of list, optional, descending.
   std::vector<std::string> names{};  // Of a tuple's parts, or of a lone value; may be empty.
   std::shared_ptr<const Layout> layout{};
+
+  bool operator==(const Type&) const = default;
 };
 
 /// One value from a record, whichever reader it came from. `bytes` lives as long as the record.
@@ -125,6 +127,9 @@ class Layout {
 
 /// Walks a whole encoded key or value. Throws Malformed.
 void describe(const Type& type, std::string_view encoded, Visitor& visitor);
+
+/// A key or value on one line, for a person to read.
+std::string show(const Type& type, std::string_view encoded);
 
 /// Whether the kind is one value with no parts.
 constexpr bool is_scalar(Kind kind) { return kind < Kind::tuple; }

@@ -36,6 +36,11 @@ class Values {
   explicit Values(detail::Groups& groups) : groups_(&groups) {}
   Iterator begin() const { return Iterator(*groups_); }
   static std::default_sentinel_t end() { return {}; }
+  /// The whole key of the current value, which under `group_by` may differ from the group's first.
+  template <class K>
+  auto key() const {
+    return decode<K>(groups_->pair().key);
+  }
 
  private:
   detail::Groups* groups_;

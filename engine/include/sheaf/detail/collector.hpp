@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 namespace sheaf::detail {
@@ -10,6 +11,11 @@ class Collector {
   virtual ~Collector() = default;
   /// Copies both.
   virtual void add(std::string_view key, std::string_view value) = 0;
+};
+
+struct FoldLimits {
+  std::size_t memory = 0;
+  std::size_t emits = 0;  // After so many the table is emptied; 0 for no limit.
 };
 
 }  // namespace sheaf::detail

@@ -40,11 +40,13 @@ std::size_t heap_bytes(const T& value) {
 template <class Fold, class Value>
 class FoldTable {
  public:
-  FoldTable(Collector& shuffle, std::size_t memory) : shuffle_(shuffle), memory_(memory) {
+  FoldTable(Collector& shuffle, FoldLimits limits)
+      : shuffle_(shuffle), memory_(limits.memory), most_emits_(limits.emits) {
     allocate(first_capacity);
     if constexpr (can_wait) {
       next_waiting_ = reinterpret_cast<Waiting*>(waiting_.extend(batch_size * sizeof(Waiting)));
-      waiting_end_ = next_waiting_ + batch_size;
+      waiting_end_ =
+          next_waiting_ + (most_emits_ > 0 ? std::min(most_emits_, batch_size) : batch_size);
     }
   }
   FoldTable(const FoldTable&) = delete;
@@ -74,13 +76,15 @@ class FoldTable {
     }
   }
 
-  /// Hands every total to the shuffle.
-  void flush() {
+  /// Hands every total to the shuffle, and returns the number of emits since the last flush.
+  std::uint64_t flush() {
     drain();
+    // A large table is kept for the next task only if this one made use of it.
+    const bool is_sparse = size_ < slots_.size() / 16;
     empty_slots();
+    if (is_sparse) allocate(first_capacity);
+    return emitted_ - std::exchange(flushed_, emitted_);
   }
-
-  std::uint64_t emitted() const { return emitted_; }
 
  private:
   using State = typename Fold::State;
@@ -104,7 +108,7 @@ class FoldTable {
 
   [[gnu::noinline]] void drain() {
     if constexpr (can_wait) {
-      Waiting* const first = waiting_end_ - batch_size;
+      auto* const first = reinterpret_cast<Waiting*>(waiting_.data());
       fold_all({first, std::exchange(next_waiting_, first)});
     }
     waiting_keys_.clear();
@@ -123,6 +127,7 @@ class FoldTable {
       if (size_ > max_size_ || owned_bytes() > memory_) [[unlikely]]
         make_room();
     }
+    if (most_emits_ > 0 && folded_ >= most_emits_) empty_slots();
   }
 
   /// A key's home is two slots, which for a small state are one cache line.
@@ -236,6 +241,7 @@ class FoldTable {
 
   Collector& shuffle_;
   std::size_t memory_;
+  std::size_t most_emits_;
 
   Buffer storage_;
   std::span<Slot> slots_;
@@ -246,6 +252,7 @@ class FoldTable {
   std::size_t state_bytes_ = 0;
 
   std::uint64_t emitted_ = 0;
+  std::uint64_t flushed_ = 0;
   std::uint64_t folded_ = 0;     // Emits that went into the slots since they were last emptied.
   std::uint64_t resume_at_ = 0;  // Emits before this one go straight to the shuffle.
 

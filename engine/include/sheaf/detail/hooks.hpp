@@ -67,6 +67,9 @@ concept declares_stateless = T::stateless;
 template <class T>
 concept declares_whole_directory = T::whole_directory;
 
+template <class T>
+concept declares_any_order = T::any_order;
+
 struct NoSettings {};
 
 template <class T>

@@ -32,18 +32,17 @@ class MapWorker {
   virtual ~MapWorker() = default;
   /// Runs a fresh mapper over all of the batches.
   virtual void map(TaskState& task, BatchSource& batches) = 0;
-  /// Passes on what a fold holds, and returns the number of emits that it took in.
+  /// Passes on what a fold holds, and returns the number of emits since the last flush.
   virtual std::uint64_t flush() = 0;
 };
-
-using Partitioner = std::function<std::uint32_t(std::string_view key, std::uint32_t parts)>;
 
 /// A job that is ready to run. Threads use it at once.
 struct PreparedJob {
   ReadRequest request;
+  bool has_settings = false;
   bool stateless = false;
   bool whole_directory = false;
-  std::function<std::unique_ptr<MapWorker>(Collector& shuffle, std::size_t table_bytes)> map_worker;
+  std::function<std::unique_ptr<MapWorker>(Collector& shuffle, FoldLimits limits)> map_worker;
 
   Type map_key;
   Type map_value;
@@ -56,7 +55,10 @@ struct PreparedJob {
   Reduce reduce;
   /// Finishes a fold with no reducer.
   Reduce write_totals;
+  /// The same for a combiner, whose output goes back into the shuffle.
+  Reduce combine;
   bool has_reducer = false;
+  bool ignores_value_order = false;
   bool reduces_in_pieces = true;
   Type output_key;
   Type output_value;
@@ -66,6 +68,7 @@ class Program {
  public:
   virtual ~Program() = default;
   virtual std::unique_ptr<Program> clone() const = 0;
+  virtual std::string input_name() const = 0;
   virtual void declare(Flags& flags) = 0;
   virtual PreparedJob prepare(Setup& setup) const = 0;
 };

@@ -51,8 +51,8 @@ class TypedMapWorker final : public MapWorker {
   using Emitter = typename Types::Emitter;
 
  public:
-  TypedMapWorker(const Settings& settings, Collector& shuffle, std::size_t table_bytes)
-      : settings_(settings), sink_(shuffle, table_bytes) {}
+  TypedMapWorker(const Settings& settings, Collector& shuffle, FoldLimits limits)
+      : settings_(settings), sink_(shuffle, limits) {}
 
   void map(TaskState& state, BatchSource& batches) override {
     Emitter emit(sink_, Task(state));
@@ -81,8 +81,7 @@ class TypedMapWorker final : public MapWorker {
 
   std::uint64_t flush() override {
     if constexpr (Types::folds) {
-      sink_.flush();
-      return sink_.emitted();
+      return sink_.flush();
     }
     return 0;
   }
@@ -130,16 +129,19 @@ class TypedProgram final : public Program {
 
   static_assert(!(declares_stateless<Mapper> && has_hooks<Mapper>),
                 "a stateless mapper runs in pieces, so it cannot have start or finish hooks");
-  static_assert(!(declares_stateless<Mapper> && declares_whole_directory<Mapper>),
-                "a mapper is stateless or whole_directory, not both");
 
  public:
   using Settings = typename SettingsOf<Mapper>::type;
 
-  explicit TypedProgram(Settings settings) : settings_(std::move(settings)) {}
+  explicit TypedProgram(Settings settings = {}) : settings_(std::move(settings)) {}
 
   std::unique_ptr<Program> clone() const override {
     return std::make_unique<TypedProgram>(settings_);
+  }
+
+  std::string input_name() const override {
+    if constexpr (requires { Mapper::input; }) return Mapper::input;
+    return "";
   }
 
   void declare(Flags& flags) override { call_declare(settings_, flags); }
@@ -150,10 +152,11 @@ class TypedProgram final : public Program {
 
     PreparedJob job;
     job.request = InputAs<typename Types::Input>::request();
+    job.has_settings = !std::is_empty_v<Settings>;
     job.stateless = declares_stateless<Mapper>;
     job.whole_directory = declares_whole_directory<Mapper>;
-    job.map_worker = [settings](Collector& shuffle, std::size_t table_bytes) {
-      return std::make_unique<TypedMapWorker<Mapper, Settings>>(*settings, shuffle, table_bytes);
+    job.map_worker = [settings](Collector& shuffle, FoldLimits limits) {
+      return std::make_unique<TypedMapWorker<Mapper, Settings>>(*settings, shuffle, limits);
     };
     job.map_key = job.output_key = Encoding<Key>::type();
     job.map_value = job.output_value = Encoding<typename Group::Value>::type();
@@ -169,6 +172,12 @@ class TypedProgram final : public Program {
     }
     if constexpr (Types::folds) job.reduce = job.write_totals = &write_totals;
     if constexpr (!std::is_void_v<Reducer>) add_reducer(job, settings);
+    if constexpr (requires { typename Mapper::Combiner; }) {
+      using Combiner = typename Mapper::Combiner;
+      static_assert(std::same_as<typename ReduceTypes<Combiner>::Emitter, typename Types::Emitter>,
+                    "a combiner takes the same type of Emit as its mapper, which has no fold");
+      job.combine = reduce_with<Combiner>(settings);
+    }
     return job;
   }
 
@@ -191,19 +200,26 @@ class TypedProgram final : public Program {
                   "a stateless reducer runs in pieces, so it cannot have start or finish hooks");
 
     job.has_reducer = true;
+    job.ignores_value_order = declares_any_order<Reducer>;
     job.reduces_in_pieces = declares_stateless<Reducer>;
     job.output_key = Encoding<typename Emitter::Key>::type();
     job.output_value = Encoding<typename Emitter::Value>::type();
-    job.reduce = [settings = std::move(settings)](TaskState& state, Groups& groups,
-                                                  Collector& output) {
-      typename Emitter::Sink sink(output, 0);
+    job.reduce = reduce_with<Reducer>(std::move(settings));
+  }
+
+  template <class Reducing>
+  static PreparedJob::Reduce reduce_with(std::shared_ptr<const Settings> settings) {
+    return [settings = std::move(settings)](TaskState& state, Groups& groups, Collector& output) {
+      using Emitter = typename ReduceTypes<Reducing>::Emitter;
+      typename Emitter::Sink sink(output, {});
       Emitter emit(sink, Task(state));
-      auto reducer = construct<Reducer>(emit.task(), *settings);
+      auto reducer = construct<Reducing>(emit.task(), *settings);
       call_start(reducer, emit);
       while (groups.next_group()) {
         const auto key = decode<Key>(groups.key());
         auto values = Group::of(groups);
-        if constexpr (std::tuple_size_v<Parameters<typename Reducing::Function>> == 2) {
+        if constexpr (std::tuple_size_v<Parameters<typename ReduceTypes<Reducing>::Function>> ==
+                      2) {
           reducer.reduce(key, values);
         } else {
           reducer.reduce(key, values, emit);

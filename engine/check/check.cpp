@@ -1,0 +1,272 @@
+#include "sheaf/check.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "check/child.hpp"
+#include "check/sample.hpp"
+#include "run/stage.hpp"
+#include "run/workers.hpp"
+
+namespace sheaf {
+namespace {
+
+using Subset = Sample::Subset;
+using Outcome = std::vector<std::string>;
+
+struct Change {
+  Dependence cause;
+  std::string text;
+  /// Sizes follow the number of records, so that a change still bites as the input shrinks.
+  std::function<void(Options&, std::size_t records)> apply{};
+  bool runs_twice = false;
+  bool waits = false;
+};
+
+/// What decides which changes are fair to a job.
+struct Traits {
+  bool stateless = false;
+  bool whole_directory = false;
+  bool combines_by_fold = false;
+  bool combines = false;
+  bool reduces = false;
+  bool reduces_in_pieces = false;
+};
+
+Traits traits_of(const Job& job, const PlannedJob& planned) {
+  const detail::PreparedJob& first = planned.job();
+  const bool is_chain = job.stages.size() > 1;  // Its later jobs may do anything.
+  Traits traits{false,
+                false,
+                first.folds,
+                is_chain || first.folds || first.combine,
+                is_chain || first.reduce,
+                is_chain || (first.has_reducer && first.reduces_in_pieces)};
+  for (const Source& source : planned.sources()) {
+    traits.stateless |= source.job.stateless;
+    traits.whole_directory |= source.job.whole_directory;
+  }
+  return traits;
+}
+
+void add_split_changes(std::vector<Change>& changes, const Traits& traits, std::uint64_t seed) {
+  const auto split = [&](const char* strategy, const char* text, std::size_t pieces) {
+    changes.push_back({Dependence::splits, text, [=](Options& options, std::size_t records) {
+                         options.split = strategy;
+                         options.split_size = std::max<std::size_t>(records / pieces, 1);
+                       }});
+  };
+  if (traits.stateless) {
+    changes.push_back(
+        {Dependence::false_statelessness, "a new mapper takes each record",
+         [](Options& options, std::size_t /*records*/) { options.tuning.piece_bytes = 1; }});
+  }
+  split("pack", "directories are packed together (--split pack)", 1);
+  if (traits.whole_directory) return;
+  split("file", "each file is a task (--split file)", 1);
+  split("size", "files are cut into tasks (--split size)", 17 + seed % 16);
+  split("combine", "directories share a task (--split combine)", 1);
+}
+
+void add_combining_changes(std::vector<Change>& changes, const Traits& traits) {
+  changes.push_back(
+      {Dependence::combining, "nothing is combined before the reduce",
+       [](Options& options, std::size_t /*records*/) { options.tuning.combine_every = 1; }});
+  for (const std::size_t few : {2U, 3U}) {
+    changes.push_back({Dependence::combining, "a few values are combined at a time",
+                       [=](Options& options, std::size_t records) {
+                         // A combiner may be a process, which is costly to start.
+                         options.tuning.combine_every =
+                             few + (traits.combines_by_fold ? 0 : records / 16);
+                       }});
+  }
+}
+
+void add_shuffle_changes(std::vector<Change>& changes, const Traits& traits, std::uint64_t seed) {
+  if (traits.reduces) {
+    for (const std::uint64_t order : {std::uint64_t{1}, seed | 0x100U}) {
+      changes.push_back({Dependence::value_order,
+                         order == 1 ? "values arrive in reverse" : "values arrive shuffled",
+                         [=](Options& options, std::size_t /*records*/) {
+                           options.tuning.value_order = order;
+                           options.tuning.combine_every = traits.combines_by_fold ? 1 : 0;
+                         }});
+    }
+  }
+  if (traits.reduces_in_pieces) {
+    changes.push_back(
+        {Dependence::false_statelessness, "a new reducer takes each few groups",
+         [](Options& options, std::size_t /*records*/) { options.tuning.range_bytes = 1; }});
+  }
+  changes.push_back({Dependence::spills, "the map output spills to disk",
+                     [](Options& options, std::size_t records) {
+                       options.tuning.always_spill = true;
+                       options.tuning.run_bytes = 64 + 32 * records;
+                     }});
+  changes.push_back(
+      {Dependence::threads, "several threads run",
+       [=](Options& options, std::size_t /*records*/) { options.threads = 2 + seed % 3; }});
+}
+
+std::vector<Change> changes_for(const Traits& traits, std::uint64_t seed) {
+  std::vector<Change> changes{{Dependence::chance, "the same run is made again"}};
+  if (traits.combines) add_combining_changes(changes, traits);
+  changes.push_back(
+      {Dependence::static_state, "the tasks run in reverse order",
+       [](Options& options, std::size_t /*records*/) { options.tuning.reverse_tasks = true; }});
+  changes.push_back(
+      {Dependence::static_state, "it is the second run in its process", nullptr, true});
+  add_split_changes(changes, traits, seed);
+  add_shuffle_changes(changes, traits, seed);
+  return changes;
+}
+
+/// One fault shows under several changes. Only the nearest cause is worth telling.
+bool is_explained(Dependence cause, const CheckReport& report) {
+  if (report.depends_on(cause) || report.depends_on(Dependence::chance) ||
+      report.depends_on(Dependence::combining))
+    return true;
+  if (cause == Dependence::splits) return report.depends_on(Dependence::false_statelessness);
+  return (cause == Dependence::spills || cause == Dependence::threads) && !report.findings.empty();
+}
+
+class Checker {
+ public:
+  Checker(const Job& job, Options options, const Registry& registry, const CheckOptions& how)
+      : job_(job), options_(std::move(options)), registry_(registry), how_(how) {
+    options_.output.clear();
+    options_.cache.clear();
+    options_.split = "directory";
+    options_.depth.reset();
+    options_.on_progress = nullptr;
+    options_.on_plan = nullptr;
+  }
+
+  CheckReport run() {
+    std::mt19937_64 random(how_.seed);
+    std::vector<Change> changes;
+    const Budget budget(options_);
+    with_threads(budget.threads, [&] {
+      const PlannedJob planned(job_.stages.front(), options_, registry_,
+                               usual_supply(registry_, budget));
+      sample_.emplace(planned, how_.most_records, random);
+      changes = changes_for(traits_of(job_, planned), random());
+    });
+    options_.threads = 1;
+    options_.on_warning = options_.on_log = nullptr;
+
+    const Subset all = sample_->all();
+    if (all.empty()) throw Error("the input is empty, so there is nothing to check the job on");
+    const ChildResult first = attempt(all, nullptr);
+    const double first_ended = clock_.now();
+    if (first.is_usage_error) throw UsageError(first.failure);
+    if (!first.failure.empty()) throw Error(first.failure);
+    const Outcome usual = outcome_of(first);
+
+    CheckReport report{
+        how_.seed,
+        static_cast<std::size_t>(std::ranges::count(all, true, &Sample::Item::is_record)),
+        sample_->file_count(),
+        changes.size(),
+        {}};
+    for (const Change& change : changes) {
+      if (!is_explained(change.cause, report)) try_change(change, all, usual, report);
+    }
+    if (how_.clock_seconds > 0 && !report.depends_on(Dependence::chance)) {
+      wait_until(first_ended + how_.clock_seconds);
+      CheckReport later;
+      try_change({Dependence::chance, "the same run is made a second later", nullptr, false, true},
+                 all, usual, later);
+      // A clock that moved meanwhile would have been taken for other causes.
+      if (!later) report.findings = later.findings;
+      ++report.changes;
+    }
+    return report;
+  }
+
+ private:
+  void wait_until(double time) const {
+    std::this_thread::sleep_for(std::chrono::duration<double>(time - clock_.now()));
+  }
+
+  ChildResult attempt(const Subset& subset, const Change* change) const {
+    return in_child(
+        [&] {
+          Options options = options_;
+          if (change != nullptr && change->apply) change->apply(options, subset.size());
+          if (change != nullptr && change->runs_twice)
+            run_job(job_, options, registry_, {sample_->supply(subset)});
+          const Result result = run_job(job_, options, registry_, {sample_->supply(subset)});
+          Outcome lines = result.pairs.lines();
+          for (const auto& [name, pairs] : result.named) {
+            for (const std::string& line : pairs.lines()) lines.push_back(name + ": " += line);
+          }
+          std::ranges::sort(lines);
+          Buffer bytes;
+          return std::string(encode<Outcome>(lines, bytes));
+        },
+        options_.cancel);
+  }
+
+  static Outcome outcome_of(const ChildResult& child) {
+    return child.failure.empty() ? decode<Outcome>(child.output)
+                                 : Outcome{"error: " + child.failure};
+  }
+
+  void try_change(const Change& change, Subset subset, const Outcome& usual,
+                  CheckReport& report) const {
+    CheckReport::Finding finding{
+        change.cause, change.text, {}, usual, outcome_of(attempt(subset, &change))};
+    if (finding.varied == usual) return;
+    shrink(change, subset, finding);
+    for (const Sample::Item* item : subset) finding.input.push_back(sample_->describe(*item));
+    report.findings.push_back(std::move(finding));
+  }
+
+  /// Drops ever smaller stretches of the input for as long as the results still differ.
+  void shrink(const Change& change, Subset& subset, CheckReport::Finding& finding) const {
+    constexpr double most_seconds = 20;
+    const double deadline = clock_.now() + most_seconds;
+    const auto still_differs = [&](const Subset& smaller) {
+      const ChildResult usual = attempt(smaller, nullptr);
+      if (!usual.failure.empty()) return false;
+      if (change.waits) wait_until(clock_.now() + how_.clock_seconds);
+      Outcome varied = outcome_of(attempt(smaller, &change));
+      if (varied == outcome_of(usual)) return false;
+      finding.usual = outcome_of(usual);
+      finding.varied = std::move(varied);
+      subset = smaller;
+      return true;
+    };
+    if (subset.size() > 1 && still_differs({subset.front()})) return;
+    for (std::size_t size = subset.size() / 2; size > 0 && clock_.now() < deadline;) {
+      const std::size_t before = subset.size();
+      for (std::size_t first = 0;
+           first < subset.size() && size < subset.size() && clock_.now() < deadline;) {
+        Subset smaller(subset.begin(), subset.begin() + static_cast<std::ptrdiff_t>(first));
+        smaller.insert(
+            smaller.end(),
+            subset.begin() + static_cast<std::ptrdiff_t>(std::min(first + size, subset.size())),
+            subset.end());
+        if (!still_differs(smaller)) first += size;
+      }
+      size = size == 1 && subset.size() < before ? 1 : std::min(size, subset.size()) / 2;
+    }
+  }
+
+  const Job& job_;
+  Options options_;
+  const Registry& registry_;
+  CheckOptions how_;
+  Clock clock_;
+  std::optional<Sample> sample_;
+};
+
+}  // namespace
+
+CheckReport check(const Job& job, const Options& options, const Registry& registry,
+                  const CheckOptions& how) {
+  return Checker(job, options, registry, how).run();
+}
+
+}  // namespace sheaf

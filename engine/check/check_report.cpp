@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ostream>
+
+#include "sheaf/check.hpp"
+
+namespace sheaf {
+namespace {
+
+struct Explanation {
+  std::string_view cause;
+  std::string_view advice;
+};
+
+constexpr std::array explanations{
+    Explanation{"a clock or randomness",
+                "Take the time or the seed as a setting, or from the data."},
+    Explanation{"state that outlives a task",
+                "Keep state in the mapper or reducer, not in a static, a global or a file."},
+    Explanation{"state in code that is declared stateless",
+                "Remove the state, or the declaration."},
+    Explanation{"how the input is split",
+                "If the mapper needs all of one directory, declare whole_directory (for a stream "
+                "job, --whole-directory)."},
+    Explanation{"the order of a key's values",
+                "Put what must be in order into the key, for a secondary sort."},
+    Explanation{"how often values are combined",
+                "A fold or combiner must be associative and commutative: for a mean, carry a sum "
+                "and a count."},
+    Explanation{"the number of threads", "Tasks share something that one of them changes."},
+    Explanation{"spilling", "A view may be kept after the call that it was given to."},
+};
+
+void add_lines(std::string& text, std::string_view heading, const std::vector<std::string>& lines) {
+  constexpr std::size_t most = 20;
+  text += fmt::format("  {}:{}\n", heading, lines.empty() ? " nothing" : "");
+  for (std::size_t i = 0; i < std::min(lines.size(), most); ++i)
+    text += fmt::format("    {:.300}\n", lines[i]);
+  if (lines.size() > most) text += fmt::format("    and {} more\n", lines.size() - most);
+}
+
+}  // namespace
+
+bool CheckReport::depends_on(Dependence cause) const {
+  return std::ranges::count(findings, cause, &Finding::cause) > 0;
+}
+
+std::string CheckReport::text() const {
+  std::string all;
+  for (const Finding& finding : findings) {
+    const Explanation& explanation = explanations.at(static_cast<std::size_t>(finding.cause));
+    all += fmt::format("The result depends on {}.\n", explanation.cause);
+    add_lines(all, "with this input", finding.input);
+    add_lines(all, "the result is", finding.usual);
+    add_lines(all, "but when " + finding.change + " it is", finding.varied);
+    all += fmt::format("  {}\n\n", explanation.advice);
+  }
+  return all + fmt::format("{}: {} changes on {} record{} from {} file{}, seed {}\n",
+                           findings.empty() ? "passed" : "FAILED", changes, records,
+                           records == 1 ? "" : "s", files, files == 1 ? "" : "s", seed);
+}
+
+std::ostream& operator<<(std::ostream& out, const CheckReport& report) {
+  return out << '\n' << report.text();
+}
+
+}  // namespace sheaf

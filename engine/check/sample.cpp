@@ -1,0 +1,183 @@
+#include "check/sample.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "sheaf/record.hpp"
+#include "sheaf/tolerance.hpp"
+
+namespace sheaf {
+namespace {
+
+constexpr std::size_t most_directories = 8;  // Of each input.
+constexpr std::size_t most_files = 4;        // Of each directory.
+constexpr std::size_t most_bytes_of_a_file = mib;
+
+std::vector<std::uint32_t> choose(std::vector<std::uint32_t> from, std::size_t count,
+                                  std::mt19937_64& random) {
+  std::vector<std::uint32_t> chosen;
+  std::ranges::sample(from, std::back_inserter(chosen), static_cast<std::ptrdiff_t>(count), random);
+  return chosen;
+}
+
+class NoBytes final : public ByteSource {
+  std::size_t read(std::span<char> /*into*/) override { return 0; }
+};
+
+using Files = std::map<std::string, Sample::Subset>;
+
+class ReplayReader final : public Reader {
+ public:
+  explicit ReplayReader(std::span<const Sample::Item* const> items) : items_(items) {}
+
+  bool read(Batch& batch) override {
+    for (const Sample::Item* item : items_) {
+      batch.records.push_back(item->record);
+      batch.fields.insert(batch.fields.end(), item->fields.begin(), item->fields.end());
+    }
+    return false;
+  }
+
+ private:
+  std::span<const Sample::Item* const> items_;
+};
+
+class ReplayFormat final : public InputFormat {
+ public:
+  ReplayFormat(const Files& files, Type record, std::vector<FieldType> fields)
+      : files_(files), record_(std::move(record)), fields_(std::move(fields)) {}
+
+  std::unique_ptr<Reader> open(Input& input) const override {
+    const std::span items = files_.at(input.path());
+    return std::make_unique<ReplayReader>(
+        items.first(std::min(items.size(), input.range().end)).subspan(input.range().begin));
+  }
+  Type record_type() const override { return record_; }
+  std::vector<FieldType> field_types() const override { return fields_; }
+
+ private:
+  const Files& files_;
+  Type record_;
+  std::vector<FieldType> fields_;
+};
+
+}  // namespace
+
+class Sample::Replay final : public detail::Supply {
+ public:
+  Replay(const Subset& subset, std::size_t input, const Format& format) : format_(format) {
+    const File* last = nullptr;
+    for (const Item* item : subset) {
+      const File& file = *item->file;
+      if (file.input != input) continue;
+      auto& directories = listing_.directories;
+      if (last == nullptr || last->directory != file.directory)
+        directories.push_back({file.directory, {0, directories.size()}, 0, {}});
+      if (std::exchange(last, &file) != &file) directories.back().files.push_back({file.name});
+      Subset& records = files_[join_path(file.directory, file.name)];
+      if (item->is_record) records.push_back(item);
+      directories.back().files.back().size = records.size();
+    }
+  }
+
+  Listing list() override { return listing_; }
+  std::unique_ptr<InputFormat> make_format(const ReadRequest& /*request*/,
+                                           const std::string& /*path*/,
+                                           const ListedFile* /*sample*/) override {
+    return std::make_unique<ReplayFormat>(files_, format_.record, format_.fields);
+  }
+  std::string why_not_cut(const InputFormat& format, const std::string& /*path*/,
+                          const ListedFile& /*file*/) override {
+    return dynamic_cast<const ReplayFormat*>(&format) != nullptr ? "" : format.why_not_cut("");
+  }
+  Input open(const std::string& path, const ListedFile& /*file*/, Input::Range range,
+             std::function<void(std::size_t)> /*on_read*/) override {
+    return {path, std::make_unique<NoBytes>(), range, 1};
+  }
+
+ private:
+  const Format& format_;
+  Listing listing_;
+  Files files_;
+};
+
+Sample::Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937_64& random) {
+  const std::vector<ListedDirectory>& directories = planned.plan().listing.directories;
+  std::vector<Slice> chosen;
+  for (const Source& source : planned.sources()) {
+    formats_.push_back({source.format->record_type(), source.format->field_types()});
+    std::vector<std::uint32_t> own;
+    for (std::uint32_t i = 0; i < directories.size(); ++i) {
+      if (directories[i].input == source.index) own.push_back(i);
+    }
+    for (const std::uint32_t directory : choose(own, most_directories, random)) {
+      std::vector<std::uint32_t> files(directories[directory].files.size());
+      std::iota(files.begin(), files.end(), 0);
+      for (const std::uint32_t file : choose(files, most_files, random)) {
+        chosen.push_back({directory, file, 0, directories[directory].files[file].size});
+      }
+    }
+  }
+  for (const Slice& slice : chosen)
+    read(planned, slice, std::max<std::size_t>(most_records / chosen.size(), 2));
+}
+
+void Sample::read(const PlannedJob& planned, const Slice& slice, std::size_t most_records) {
+  const ListedDirectory& directory = planned.plan().listing.directories[slice.directory];
+  const File& file = files_.emplace_back(
+      File{directory.input, directory.path, planned.plan().file_of(slice).name});
+  const std::size_t first_item = items_.size();
+  const std::size_t first_byte = bytes_.size();
+  const auto wants_more = [&] {
+    return items_.size() - first_item < most_records &&
+           bytes_.size() - first_byte < most_bytes_of_a_file;
+  };
+  const auto keep = [&](std::string_view bytes, std::uint64_t offset,
+                        std::span<const Field> fields) {
+    Item& item = items_.emplace_back(
+        Item{&file, true, {bytes_.copy(bytes), offset}, {fields.begin(), fields.end()}});
+    for (Field& field : item.fields) field.bytes = bytes_.copy(field.bytes);
+  };
+
+  Input input = planned.open(slice, nullptr);
+  const std::unique_ptr<Reader> reader = planned.source_of(slice).format->open(input);
+  Tolerance tolerance(planned.options().skip_bad);
+  Batch batch;
+  for (bool more = true; more && wants_more(); batch.clear()) {
+    more = tolerance.read(*reader, input, batch);
+    InputAs<Record> records;
+    for (const Batch::Item& item : batch.records) {
+      const Lines lines = InputAs<Lines>::get(batch, item);
+      for (std::size_t at = 0; at <= item.bytes.size() && wants_more();) {
+        const Lines::Line line = lines.line_at(at, at);
+        keep(line.text, item.offset + std::exchange(at, line.next),
+             records.get(batch, item).fields);
+      }
+    }
+  }
+  if (items_.size() == first_item) items_.push_back({&file, false});
+}
+
+Sample::Subset Sample::all() const {
+  Subset subset;
+  for (const Item& item : items_) subset.push_back(&item);
+  return subset;
+}
+
+MakeSupply Sample::supply(const Subset& subset) const {
+  return [this, &subset](const Options& /*options*/, std::size_t input) {
+    return std::make_unique<Replay>(subset, input, formats_[input]);
+  };
+}
+
+std::string Sample::describe(const Item& item) const {
+  std::string text = join_path(item.file->directory, item.file->name);
+  if (!item.is_record) return text;
+  const Type& type = formats_[item.file->input].record;
+  if (type.kind == Kind::record && item.record.bytes.empty())
+    return text + ": the record at byte " + std::to_string(item.record.offset);
+  return text + ": " + show(type, item.record.bytes);
+}
+
+}  // namespace sheaf

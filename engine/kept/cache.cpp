@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "kept/identity.hpp"
+#include "kept/keeper.hpp"
+#include "split/paths.hpp"
+
+namespace sheaf::kept {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+constexpr std::string_view entry_suffix = ".sheaf-task";
+constexpr std::size_t digest_size = 32;
+
+nanoseconds now() { return std::chrono::system_clock::now().time_since_epoch(); }
+
+/// The files of a piece as they are now.
+struct Stamp {
+  std::string digest;
+  /// From then on, any edit will show in a change time.
+  nanoseconds settles_at{};
+};
+
+class Cache final : public Keeper {
+ public:
+  Cache(const Job& job, const Options& options)
+      : job_(job), options_(options), files_(*options.files) {
+    if (options.writes_directory() &&
+        is_within(files_.resolve(options.cache), files_.resolve(options.output))) {
+      throw UsageError("--cache cannot lie inside the output");
+    }
+    files_.create_directory(options.cache);
+  }
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
+  ~Cache() override {
+    try {
+      trim();
+    } catch (const Error& error) {
+      if (options_.on_warning) options_.on_warning(error.what());
+    }
+  }
+
+  void start(const PlannedJob& planned, const Budget& budget) override {
+    if (options_.pairs != nullptr) throw UsageError("a cache needs files for its input");
+    planned_ = &planned;
+    buffer_bytes_ = std::min(budget.run_bytes, mib);
+    for (const Source& source : planned.sources()) identities_.push_back(identity_of(job_, source));
+  }
+
+  Errand errand(std::size_t /*index*/, const Piece& piece) override {
+    const std::optional<Stamp> before = stamp(piece);
+    if (!before) return {};
+    const std::string path = join_path(options_.cache, before->digest + std::string(entry_suffix));
+    if (std::optional<TaskFileReader> reader = find(path, piece.task))
+      return {.reader = std::move(reader)};
+
+    // A file that changed in this tick of the clock could change again without a trace, so the
+    // read waits for the next. One from the future is not kept at all.
+    const nanoseconds wait = before->settles_at - now();
+    if (wait > 3s || stored_bytes_ >= options_.cache_size) return {};
+    std::this_thread::sleep_for(wait);
+    return {.writer = std::make_unique<TaskFileWriter>(files_, path,
+                                                       TaskFileWriter::Layout{buffer_bytes_}),
+            .finish = [this, &piece, before](TaskFileWriter& writer, const Counters& counters,
+                                             std::optional<std::uint64_t> task) {
+              const std::optional<Stamp> after = stamp(piece);
+              if (after && after->digest == before->digest)
+                stored_bytes_ += writer.publish(counters, task, false);
+            }};
+  }
+
+ private:
+  /// Nothing where the files are not what was listed, or are pipes.
+  std::optional<Stamp> stamp(const Piece& piece) const {
+    const Plan& plan = planned_->plan();
+    const PlannedTask& task = plan.tasks[piece.task];
+    Identity identity;
+    identity.add(identities_[planned_->source_of(piece.slices.front()).index],
+                 task.mapper_per_directory ? std::string() : task.directory,
+                 task.slices.size() == 1);
+    Stamp stamp;
+    for (const Slice& slice : piece.ranges()) {
+      const ListedFile& listed = plan.file_of(slice);
+      const std::string path = plan.path_of(slice);
+      const FileStatus status = listed.is_stream ? FileStatus{} : files_.status(path);
+      if (status.kind != FileStatus::Kind::regular || status.size != listed.size ||
+          status.id.inode != listed.inode)
+        return std::nullopt;
+      identity.add(path, slice.offset, slice.length);
+      identity.add_status(status);
+      // Linux ticks at least every 10 ms, and the coarsest file systems every 2 s.
+      const nanoseconds changed(status.changed);
+      stamp.settles_at = std::max(stamp.settles_at, changed + (changed % 1s == 0s ? 2020ms : 20ms));
+    }
+    stamp.digest = identity.digest();
+    return stamp;
+  }
+
+  std::optional<TaskFileReader> find(const std::string& path, std::size_t task) const {
+    try {
+      TaskFileReader reader(files_.open(path), {});
+      if (!reader.suits_task(task)) return std::nullopt;
+      reader.file().advise(File::Hint::was_used, 0, 0);
+      return reader;
+    } catch (const DataError& damage) {
+      if (options_.on_log)
+        options_.on_log(std::string(damage.what()) + "; mapping that task again");
+    } catch (const SystemError& error) {
+      if (error.code() != ENOENT && options_.on_log)
+        options_.on_log(std::string(error.what()) + "; mapping that task again");
+    }
+    return std::nullopt;
+  }
+
+  /// Removes the entries that were used longest ago, and what killed runs left. It knows both by
+  /// name.
+  void trim() const {
+    const std::unique_ptr<Directory> directory = files_.open_directory(options_.cache);
+    std::vector<std::pair<FileStatus, std::string>> entries;
+    for (const std::string& name : directory->names()) {
+      const bool is_entry = name.find_first_not_of("0123456789abcdef") == digest_size &&
+                            name.substr(digest_size) == entry_suffix;
+      const bool is_unfinished = name.starts_with(".task" + std::string(staging_mark));
+      if (!is_entry && !is_unfinished) continue;
+      const FileStatus status = directory->status(name);
+      if (status.kind != FileStatus::Kind::regular) continue;
+      if (is_entry) entries.emplace_back(status, name);
+      if (is_unfinished && now() - nanoseconds(status.modified) > 24h)
+        files_.remove_all(join_path(options_.cache, name));
+    }
+    std::ranges::sort(entries, std::greater(),
+                      [](const auto& entry) { return entry.first.modified; });
+    std::uint64_t total = 0;
+    for (const auto& [status, name] : entries) {
+      if ((total += status.size) > options_.cache_size)
+        files_.remove_all(join_path(options_.cache, name));
+    }
+  }
+
+  const Job& job_;
+  const Options& options_;
+  FileSystem& files_;
+  const PlannedJob* planned_ = nullptr;
+  std::size_t buffer_bytes_ = 0;
+  std::vector<std::string> identities_;  // For each input.
+  std::atomic<std::uint64_t> stored_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Keeper> cache(const Job& job, const Options& options) {
+  return std::make_unique<Cache>(job, options);
+}
+
+}  // namespace sheaf::kept

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+
+#include "kept/keeper.hpp"
+#include "run/named_outputs.hpp"
+#include "run/planned_job.hpp"
+#include "sheaf/run.hpp"
+
+namespace sheaf {
+
+/// Seconds since it was made.
+class Clock {
+ public:
+  double now() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// What the phases of one stage share.
+struct StageContext {
+  const PlannedJob& planned;
+  const Budget& budget;
+  const Clock& clock;
+  shuffle::Store& store;
+  NamedOutputs& named;
+  kept::Keeper* keeper;  // May be null.
+  /// Each phase adds its counters, spans and losses as it ends.
+  Result& result;
+};
+
+}  // namespace sheaf
