@@ -54,4 +54,8 @@ Registry standard_registry() {
   return registry;
 }
 
+Result run(const Job& job, const Options& options) {
+  return run(job, options, standard_registry());
+}
+
 }  // namespace sheaf

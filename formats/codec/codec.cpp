@@ -64,8 +64,11 @@ class Decoding final : public ByteSource {
       }
     }
     if (out.size() == into.size()) throw Malformed(damage_.value_or(""));
+    given_ += into.size() - out.size();
     return into.size() - out.size();
   }
+
+  std::uint64_t expansion() const override { return given_ / (read_ - in_.size() + 1); }
 
  private:
   static constexpr std::size_t given_back = 8;
@@ -102,6 +105,7 @@ class Decoding final : public ByteSource {
   Buffer buffer_;
   std::string_view in_;
   std::uint64_t read_ = 0;
+  std::uint64_t given_ = 0;
   bool exhausted_ = false;
   std::optional<std::string> damage_;  // Told once the bytes before it have been.
 };
@@ -133,15 +137,30 @@ std::string hadoop_class_of(const Codec& codec) {
 }
 
 void decompress(Decompressor& decompressor, std::string_view bytes, Buffer& out) {
+  // Past this, bytes are only counted, so that a bomb is refused before it takes any more memory.
+  constexpr std::size_t trusted = 16 * mib;
   const std::size_t start = out.size();
-  Streams streams(decompressor);
-  do {
-    if (out.size() - start > max_record_size) throw Malformed("it expands past the limit of 1 GiB");
-    out.reserve(out.size() + std::clamp(4 * bytes.size(), 4 * kib, mib));
-    std::span<char> room(out.data() + out.size(), std::min(out.capacity() - out.size(), 64 * mib));
-    streams.step(bytes, room);
-    out.resize(static_cast<std::size_t>(room.data() - out.data()));
-  } while (!streams.is_between() || !bytes.empty());
+  const auto run = [&](std::size_t kept) {
+    std::size_t total = 0;
+    Streams streams(decompressor);
+    std::string_view in = bytes;
+    do {
+      out.resize(total > kept ? start : start + total);
+      out.reserve(out.size() + std::clamp(4 * in.size(), 4 * kib, mib));
+      std::span<char> room(out.data() + out.size(), std::min(out.capacity() - out.size(), mib));
+      const std::size_t offered = room.size();
+      streams.step(in, room);
+      total += offered - room.size();
+      out.extend(offered - room.size());
+      if (total > max_record_size) throw Malformed("it expands past the limit of 1 GiB");
+    } while (!streams.is_between() || !in.empty());
+    return total;
+  };
+  if (const std::size_t total = run(trusted); out.size() - start != total) {
+    out.resize(start);
+    out.reserve(start + total + mib);
+    run(total);
+  }
 }
 
 std::unique_ptr<ByteSource> decoding(const Codec& codec, std::unique_ptr<ByteSource> source) {

@@ -53,14 +53,18 @@ class MapFileReader::Files {
   }
 
   /// A job with a partitioner of its own shows it in its indexes; then any part may hold a key.
+  /// A few keys may be where the hash puts them by chance, so they prove nothing.
   bool is_hash_partitioned() {
+    constexpr std::size_t enough_keys = 64;
     if (partitioning_ == Partitioning::unknown) {
       bool by_hash = true;
+      std::size_t keys = 0;
       for (std::size_t part = 0; part < paths.size() && by_hash; ++part) {
         by_hash = std::ranges::all_of(
             index(part).entries, [&](const auto& entry) { return part_of(entry.key) == part; });
+        keys += index(part).entries.size();
       }
-      partitioning_ = by_hash ? Partitioning::by_hash : Partitioning::other;
+      partitioning_ = by_hash && keys >= enough_keys ? Partitioning::by_hash : Partitioning::other;
     }
     return partitioning_ == Partitioning::by_hash;
   }

@@ -26,7 +26,7 @@ Notes& notes_of(Chunk& chunk) {
 }
 
 Header header_for(const Options& options, const hadoop::WritableEncoder& encoder) {
-  if (options.output.empty())
+  if (!options.writes_directory())
     throw UsageError("--writer " + options.writer + " writes files, so it needs -o DIR");
   Header header = hadoop::new_header();
   const std::string& mode = options.compress_mode;

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "sheaf/formats.hpp"
 #include "text/json.hpp"
 
 namespace sheaf {
@@ -45,10 +46,6 @@ class TabbedCells final : public CellVisitor {
 
 /// The type under any descending or optional wrappers.
 const Type& unwrapped(const Type& type);
-
-/// Appends a key or value as Hadoop's TextOutputFormat would, with the parts of a tuple between
-/// TABs.
-void append_text(const Type& type, std::string_view encoded, Buffer& out);
 
 /// Appends Java's toString of a scalar.
 void append_text(const Field& field, Buffer& out);

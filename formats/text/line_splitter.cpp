@@ -64,6 +64,7 @@ void LineSplitter::start_file(Buffer& storage) {
         0, "this looks like UTF-16 with no byte-order mark; give --encoding UTF-16LE or UTF-16BE");
   }
   if (input_.window().starts_with(utf8_mark)) input_.consume(utf8_mark.size());
+  first_line_ = input_.offset();
 }
 
 void LineSplitter::skip_first_line(Buffer& storage) {
@@ -119,7 +120,7 @@ bool LineSplitter::finish_window() {
 bool LineSplitter::split_block(Batch& batch) {
   fill(batch.storage);
   std::string_view text = in_range() ? settled_text() : "";
-  if (const std::uint64_t last = input_.range().end - input_.offset(); last < text.size()) {
+  if (const std::uint64_t last = range_end() - input_.offset(); last < text.size()) {
     text = text.substr(0, Lines(text).line_at(last, 0).next);
   }
   text = text.substr(0, text.find_last_of("\n\r") + 1);

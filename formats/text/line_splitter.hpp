@@ -81,7 +81,9 @@ class LineSplitter {
     }
   }
 
-  bool in_range() const { return input_.offset() <= input_.range().end; }
+  /// The last offset at which a line of this range may start.
+  std::uint64_t range_end() const { return std::max(input_.range().end, first_line_); }
+  bool in_range() const { return input_.offset() <= range_end(); }
   /// The window, less a last CR that may turn out to be half of a CRLF.
   std::string_view settled_text() const;
   std::size_t find_delimiter() const { return scanner().find(input_.window(), options_.delimiter); }
@@ -95,6 +97,7 @@ class LineSplitter {
   Input& input_;
   const TextOptions& options_;
   bool started_ = false;
+  std::uint64_t first_line_ = 0;  ///< Past a byte-order mark.
   std::size_t wanted_ = 1;
 };
 

@@ -32,6 +32,8 @@ class Transcoding final : public ByteSource {
     return count;
   }
 
+  std::uint64_t expansion() const override { return source_->expansion(); }
+
  private:
   void convert_more() {
     const std::size_t arrived =
