@@ -1,27 +1,53 @@
 sheaf_add_library(cli
   cli/arguments.cpp
+  cli/bench_command.cpp
   cli/cat_command.cpp
+  cli/check_command.cpp
   cli/console.cpp
   cli/driver.cpp
   cli/get_command.cpp
   cli/inspect_command.cpp
   cli/option_flags.cpp
   cli/plan_command.cpp
+  cli/report.cpp
   cli/run_command.cpp
   cli/signals.cpp
+  cli/stage_commands.cpp
+  cli/streaming_command.cpp
+  cli/summary.cpp
   jobs/aggregate.cpp
   jobs/grep.cpp
   jobs/group.cpp
   jobs/jobs.cpp
   jobs/keyed.cpp
-  jobs/word_count.cpp)
+  jobs/word_count.cpp
+  slurm/slurm.cpp
+  streaming/aggregators.cpp
+  streaming/child.cpp
+  streaming/dependencies.cpp
+  streaming/hadoop_command.cpp
+  streaming/key_specs.cpp
+  streaming/properties.cpp
+  streaming/spawn.cpp
+  streaming/stream_job.cpp
+  streaming/stream_settings.cpp)
+
+# The report's page becomes a string literal.
+file(READ cli/report_page.html report_page)
+file(CONFIGURE OUTPUT report_page.inc CONTENT "R\"page(@report_page@)page\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/report_page.html)
+target_include_directories(sheaf_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 find_path(SHEAF_CLI11_INCLUDE CLI/App.hpp REQUIRED)
 target_include_directories(sheaf_cli SYSTEM PRIVATE ${SHEAF_CLI11_INCLUDE})
 target_compile_definitions(sheaf_cli PRIVATE SHEAF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sheaf_cli
-  PUBLIC sheaf::engine sheaf::formats
-  PRIVATE fmt::fmt spdlog::spdlog TBB::tbb PkgConfig::SheafRe2)
+  PUBLIC sheaf::engine sheaf::formats sheaf::testing
+  PRIVATE fmt::fmt spdlog::spdlog TBB::tbb Boost::filesystem PkgConfig::SheafRe2)
 
 sheaf_add_program(sheaf main.cpp)
 target_link_libraries(sheaf PRIVATE sheaf::cli)
+
+if(SHEAF_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()

@@ -8,7 +8,7 @@
 #include "sheaf/registry.hpp"
 
 namespace sheaf {
-class Job;
+struct Job;
 }
 
 namespace sheaf::cli {
@@ -17,7 +17,9 @@ namespace sheaf::cli {
 struct Context {
   const Registry& registry;
   Console& console;
-  Job* job = nullptr;  // For a command that takes one.
+  std::vector<Job>& jobs;
+  Job* job = nullptr;                    // For a command that takes one.
+  std::vector<std::string> arguments{};  // From the job's name on.
   Options options{};
 };
 
@@ -28,6 +30,12 @@ class Command {
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   virtual ~Command() = default;
+
+  /// For a command with flags of another shape: takes them out, and says what they are.
+  virtual std::vector<std::string> take_own(std::span<const std::string> arguments) {
+    return {arguments.begin(), arguments.end()};
+  }
+  virtual std::string own_help() const { return ""; }
 
   virtual void declare(Flags& flags) = 0;
   /// Returns the exit status.
@@ -52,10 +60,17 @@ class JobCommand : public Command {
 
  protected:
   Job& job;
+  std::string report;
 };
 
 std::unique_ptr<Command> run_command(Context& context);
 std::unique_ptr<Command> plan_command(Context& context);
+std::unique_ptr<Command> bench_command(Context& context);
+std::unique_ptr<Command> check_command(Context& context);
+std::unique_ptr<Command> streaming_command(Context& context);
+std::unique_ptr<Command> submit_command(Context& context);
+std::unique_ptr<Command> freeze_command(Context& context);
+std::unique_ptr<Command> stage_command(Context& context);
 std::unique_ptr<Command> cat_command(Context& context);
 std::unique_ptr<Command> get_command(Context& context);
 std::unique_ptr<Command> inspect_command(Context& context);

@@ -42,9 +42,10 @@ void Console::add_flags(Flags& flags) {
 
 void Console::attach(Options& options) {
   options.on_warning = [this](const std::string& message) { warn(message); };
+  options.on_log = [this](const std::string& message) { note(message); };
   if (quiet_ || !is_terminal(STDERR_FILENO)) return;
   // Results that go to the same terminal start with the reduce phase, and must not meet the bar.
-  const bool shares_screen = options.output.empty();
+  const bool shares_screen = !options.writes_directory();
   options.on_progress = [this, shares_screen](const Progress& progress) {
     if (shares_screen && progress.phase == Progress::Phase::reduce) {
       clear_progress();
@@ -73,6 +74,13 @@ void Console::warn(std::string_view message) {
 void Console::error(std::string_view message) {
   clear_progress();
   log_->error("error: {}", printable(message));
+}
+
+void Console::show_status(std::string_view text) {
+  if (quiet_ || !is_terminal(STDERR_FILENO)) return;
+  const std::scoped_lock lock(mutex_);
+  fmt::print(stderr, "\r{}\x1b[K", text);
+  bar_is_shown_ = true;
 }
 
 void Console::clear_progress() {
@@ -145,7 +153,8 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string printable(std::string_view text) {
   std::string safe;
   for (const char letter : text) {
-    const bool is_control = (letter >= 0 && letter < ' ' && letter != '\n') || letter == '\x7f';
+    const bool is_control =
+        (letter >= 0 && letter < ' ' && letter != '\n' && letter != '\t') || letter == '\x7f';
     safe +=
         is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
   }

@@ -32,6 +32,8 @@ class Console {
   void note(std::string_view message);
   void warn(std::string_view message);
   void error(std::string_view message);
+  /// One line in the place of the progress bar.
+  void show_status(std::string_view text);
   void clear_progress();
 
  private:

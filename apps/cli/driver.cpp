@@ -29,12 +29,23 @@ std::vector<CommandEntry> commands() {
   return {
       {"run", "JOB INPUT...", "Run a job", "", run_command},
       {"plan", "JOB INPUT...", "Show a job's tasks and run nothing", "", plan_command},
+      {"bench", "JOB INPUT...", "Time a job under each split strategy", "", bench_command},
+      {"check", "JOB INPUT...", "Look for dependence on splits, order or combining", "",
+       check_command},
       {"cat", "PATH...", "Print records as JSON lines", "dumps --schema page.schema --limit 10",
        cat_command},
       {"get", "DIR KEY...", "Look keys up in MapFiles; exit 1 if one is absent",
        "pages http://example.org/", get_command},
       {"inspect", "PATH...", "Describe and verify files or a job's output", "pages",
        inspect_command},
+      {"streaming", "-input ...", "Run a Hadoop Streaming command, with its own flags",
+       "-input logs -output counts -mapper map.py -reducer reduce.py -files map.py,reduce.py",
+       streaming_command},
+      {"submit", "JOB INPUT...", "Run a job on Slurm", "", submit_command},
+      {"freeze", "JOB INPUT...", "Plan a job for another scheduler to run in stages", "",
+       freeze_command},
+      {"stage", "WORK STAGE...", "Run one stage: map FIRST END, reduce FIRST END or commit",
+       "work map 0 100", stage_command},
   };
 }
 
@@ -52,8 +63,8 @@ bool asks_for_help(const std::string& argument) { return argument == "--help" ||
 
 class Driver {
  public:
-  Driver(std::string program, std::vector<Job> jobs, Context& context)
-      : program_(std::move(program)), jobs_(std::move(jobs)), context_(context) {}
+  Driver(std::string program, Context& context)
+      : program_(std::move(program)), jobs_(context.jobs), context_(context) {}
 
   int run(std::span<const std::string> arguments) {
     if (arguments.empty()) throw UsageError("a command is needed\n\n" + overview());
@@ -68,6 +79,7 @@ class Driver {
       if (arguments.front().starts_with('-'))
         throw UsageError("the job's name comes first\n\n" + job_help(entry));
       context_.job = &find_named(jobs_, arguments.front(), "job");
+      context_.arguments.assign(arguments.begin(), arguments.end());
       arguments = arguments.subspan(1);
     }
 
@@ -75,8 +87,9 @@ class Driver {
     Flags flags;
     command->declare(flags);
     context_.console.add_flags(flags);
-    const std::optional<std::vector<std::string>> operands = parse_arguments(flags, arguments);
-    if (!operands) return print(command_help(entry, flags));
+    const std::optional<std::vector<std::string>> operands =
+        parse_arguments(flags, command->take_own(arguments));
+    if (!operands) return print(command_help(entry, command->own_help() + describe_flags(flags)));
     context_.console.attach(context_.options);
     return command->run(*operands);
   }
@@ -121,16 +134,16 @@ class Driver {
         entry.name, entry.operands, entry.summary, job_list(entry));
   }
 
-  std::string command_help(const CommandEntry& entry, const Flags& flags) const {
+  std::string command_help(const CommandEntry& entry, const std::string& flags) const {
     const Job* job = context_.job;
     return fmt::format("Usage: {} {} {} [OPTIONS]\n\n{}.\n{}{}", program_, entry.name,
                        job == nullptr ? entry.operands : job->name + entry.operands.substr(3),
                        job == nullptr || job->summary.empty() ? entry.summary : job->summary,
-                       example_for(entry, job), describe_flags(flags));
+                       example_for(entry, job), flags);
   }
 
   std::string program_;
-  std::vector<Job> jobs_;
+  std::vector<Job>& jobs_;
   std::vector<CommandEntry> commands_ = commands();
   Context& context_;
 };
@@ -145,8 +158,8 @@ int main(int argc, const char* const* argv, std::vector<Job> jobs, const Registr
   cli::handle_signals();
   cli::Console console(program);
   try {
-    cli::Context context{registry, console};
-    return cli::Driver(program, std::move(jobs), context).run(arguments);
+    cli::Context context{registry, console, jobs};
+    return cli::Driver(program, context).run(arguments);
   } catch (const Cancelled& error) {
     console.error(error.what());
     return cli::interrupted_status;

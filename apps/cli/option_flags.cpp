@@ -75,6 +75,8 @@ void add_split_flags(Flags& flags, Options& options, const Registry& registry) {
                         fmt::join(registry.strategies.names(), ", ")));
   add_size(flags, "--split-size", options.split_size,
            "For size, combine and pack. Default: from the input's size");
+  flags.add_switch("--no-helping", options.helping,
+                   "Keep idle workers from helping with a stateless mapper's task", false);
   flags.add("--depth", "N", options.depth,
             "One task for all that is under each directory N levels down");
 }
@@ -131,6 +133,18 @@ void add_output_flags(Flags& flags, Options& options, const Registry& registry) 
   flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
   flags.add_switch("--no-success-file", options.success_file,
                    "Write no _SUCCESS, which Hadoop 0.20 takes for a part", false);
+}
+
+void add_cache_flags(Flags& flags, Options& options) {
+  flags.heading("Reruns");
+  flags.add("--cache", "DIR", options.cache,
+            "Keep each task's output, and map only the tasks that have changed");
+  add_size(flags, "--cache-size", options.cache_size,
+           "The least recently used go first. Default: 20G");
+  flags.add("--cache-key", "TEXT", options.cache_key,
+            "Reuse only what was kept under the same text");
+  flags.add("--depends", "PATH", options.depends,
+            "A file or directory that the mapper reads by itself");
 }
 
 void add_resource_flags(Flags& flags, Options& options) {

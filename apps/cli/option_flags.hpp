@@ -12,6 +12,7 @@ void add_split_flags(Flags& flags, Options& options, const Registry& registry);
 void add_schema_flag(Flags& flags, Options& options);
 void add_reader_flags(Flags& flags, Options& options, const Registry& registry);
 void add_output_flags(Flags& flags, Options& options, const Registry& registry);
+void add_cache_flags(Flags& flags, Options& options);
 void add_resource_flags(Flags& flags, Options& options);
 
 }  // namespace sheaf::cli

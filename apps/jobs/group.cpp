@@ -50,8 +50,7 @@ struct GroupSettings {
           column.field.substr(0, column.field.size() - (is_text(column) ? text_mark.size() : 0)));
       column.name += "_" + names.back();
     }
-    const std::vector<FieldType> types =
-        setup.read({ReadRequest::Shape::fields, names}).field_types();
+    const std::vector<FieldType> types = setup.read_fields(names).field_types();
     setup.key_type = key.size() == 0
                          ? Type{}
                          : key.bind(types, KeyFields::Typing::as_found, KeyFields::Nulls::allowed);

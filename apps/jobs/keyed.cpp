@@ -24,7 +24,7 @@ struct KeySettings {
   }
 };
 
-bool writes_for_hadoop(const Setup& setup) {
+bool writes_for_hadoop(Setup& setup) {
   return setup.options().writer == "sequencefile" || setup.options().writer == "mapfile";
 }
 

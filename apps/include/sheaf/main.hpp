@@ -12,7 +12,7 @@ namespace sheaf {
 int main(int argc, const char* const* argv, std::vector<Job> jobs,
          const Registry& registry = standard_registry());
 
-/// wordcount, sort, grep, convert and group.
+/// wordcount, sort, grep, convert, group and stream.
 std::vector<Job> standard_jobs();
 
 }  // namespace sheaf

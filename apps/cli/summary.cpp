@@ -1,0 +1,109 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/report.hpp"
+#include "cli/signals.hpp"
+#include "sheaf/detail/job.hpp"
+
+namespace sheaf::cli {
+namespace {
+
+void log_plan(const Plan& plan, Console& console) {
+  const Listing& listing = plan.listing;
+  console.detail(fmt::format("{} in {}, {}", counted(listing.file_count(), "file"),
+                             counted(listing.directories.size(), "directory"),
+                             counted(listing.bytes(), "byte")));
+  for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
+    const PlannedTask& task = plan.tasks[i];
+    console.detail(
+        fmt::format("task {}: {}, {}, {}", i,
+                    task.directory.empty() ? plan.path_of(task.slices.front()) : task.directory,
+                    counted(task.slices.size(), "file"), counted(task.bytes(), "byte")));
+  }
+}
+
+void log_result(const Result& result, Console& console) {
+  for (const std::string& loss : result.losses) console.warn("skipped " + loss);
+  log_counters(result.counters, console);
+  const Phases& seconds = result.seconds;
+  console.detail(
+      fmt::format("seconds: plan {:.3f}, map {:.3f}, cut {:.3f}, reduce {:.3f}, commit {:.3f}",
+                  seconds.plan, seconds.map, seconds.cut, seconds.reduce, seconds.commit));
+}
+
+void summarise(const Result& result, const Options& options, std::uint64_t files,
+               std::uint64_t hidden, Console& console) {
+  const auto total = [&](std::string_view name) {
+    return static_cast<std::uint64_t>(result.counters[name]);
+  };
+  std::string read =
+      fmt::format("read {} ({}) from {} in {}", counted(total(counter::map_input), "record"),
+                  human_size(total(counter::bytes_read)), counted(files, "file"),
+                  counted(total(counter::maps), "task"));
+  if (!options.cache.empty())
+    read += fmt::format(", {} of them reused from the cache", total(counter::reused));
+  if (hidden > 0) read += fmt::format("; skipped {}", counted(hidden, "hidden name"));
+  if (!result.losses.empty())
+    read += fmt::format("; skipped {}", counted(result.losses.size(), "damaged place"));
+  console.note(read);
+  const std::string spilled = total(counter::spilled_bytes) == 0
+                                  ? ""
+                                  : ", spilling " + human_size(total(counter::spilled_bytes));
+  console.note(fmt::format("wrote {} ({}) to {} in {:.2f} s{}",
+                           counted(total(counter::written), "record"),
+                           human_size(total(counter::bytes_written)),
+                           options.writes_directory() ? options.output : "standard output",
+                           result.seconds.total(), spilled));
+}
+
+}  // namespace
+
+void log_counters(const Counters& counters, Console& console) {
+  for (const auto& [name, total] : counters) {
+    const std::string line = fmt::format("{} = {}", name, total);
+    if (counter::is_standard(name)) {
+      console.detail(line);
+    } else {
+      console.note(line);
+    }
+  }
+}
+
+void add_report_flag(Flags& flags, Options& options, std::string& path) {
+  flags.add({"--report", "FILE", "Write the tasks, phases and counters to FILE.html or FILE.json",
+             [&](const std::string& file) {
+               if (!file.ends_with(".html") && !file.ends_with(".json"))
+                 throw UsageError("its name must end in .html or .json");
+               const std::string directory = file.substr(0, file.rfind('/') + 1);
+               // Found out now, and not after a long job.
+               if (!directory.empty() &&
+                   options.files->status(directory).kind != FileStatus::Kind::directory) {
+                 throw UsageError("there is no directory " + directory);
+               }
+               options.own_files.push_back(path = file);
+             }});
+}
+
+void run_and_tell(const Job& job, Options options, const Registry& registry, Console& console,
+                  const std::string& report) {
+  if (options.output.empty()) options.output = "-";
+  if (options.writes_directory() || !options.cache.empty()) options.cancel = &defer_interrupts();
+  Profile profile;
+  std::uint64_t files = 0;
+  std::uint64_t hidden = 0;
+  options.on_plan = [&](const Plan& plan) {
+    files = plan.listing.file_count();
+    hidden = plan.listing.hidden;
+    if (console.is_verbose()) log_plan(plan, console);
+    if (!report.empty()) profile.note_plan(plan);
+  };
+  const Result result = run(job, options, registry);
+  log_result(result, console);
+  summarise(result, options, files, hidden, console);
+  if (report.empty()) return;
+  profile.note_result(result);
+  write_report(report, report_json(job.name, options.split, profile, nullptr), *options.files);
+}
+
+}  // namespace sheaf::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.hpp"
+#include "sheaf/run.hpp"
+
+namespace sheaf::cli {
+
+void add_report_flag(Flags& flags, Options& options, std::string& path);
+
+/// The job's own at the end of any run, and sheaf's under -v.
+void log_counters(const Counters& counters, Console& console);
+
+/// Runs a job as `run` does: with its log, its summary and, unless the path is empty, its report.
+void run_and_tell(const Job& job, Options options, const Registry& registry, Console& console,
+                  const std::string& report);
+
+}  // namespace sheaf::cli

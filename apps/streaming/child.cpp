@@ -1,0 +1,202 @@
+#include "streaming/child.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <cstring>
+
+namespace sheaf::streaming {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t read_size = 128 * kib;
+constexpr std::size_t longest_error_line = 4 * kib;
+
+/// A large pipe lets both sides run for long between switches. The kernel may refuse it.
+void prepare(const Descriptor& own_end, bool is_busy) {
+  ::fcntl(own_end.get(), F_SETFL, O_NONBLOCK);
+  if (is_busy) ::fcntl(own_end.get(), F_SETPIPE_SZ, static_cast<int>(512 * kib));
+}
+
+void drop_front(Buffer& buffer, std::size_t count) {
+  if (count == 0) return;
+  std::memmove(buffer.data(), buffer.data() + count, buffer.size() - count);
+  buffer.resize(buffer.size() - count);
+}
+
+}  // namespace
+
+Child::Child(std::string title, Spawn how, const ChildRules& rules, Task task, OnOutput on_output)
+    : title_(std::move(title)), rules_(rules), task_(task), on_output_(std::move(on_output)) {
+  Pipe output;
+  Pipe errors;
+  prepare(to_child_.writing, true);
+  prepare(output.reading, true);
+  prepare(errors.reading, false);
+  how.streams = {to_child_.reading.get(), output.writing.get(), errors.writing.get()};
+  try {
+    process_ = spawn(std::move(how));
+  } catch (const SystemError& error) {
+    throw JobError(title_ + ": " + error.what());
+  }
+  from_child_ = std::move(output.reading);
+  errors_of_child_ = std::move(errors.reading);
+  // Without it, as on kernels before 5.3, an exit is noticed at the next time-out of poll.
+  exit_of_child_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, process_, 0)));
+}
+
+Child::~Child() {
+  if (status_) return;
+  ::kill(process_, SIGKILL);
+  TEMP_FAILURE_RETRY(::waitpid(process_, nullptr, 0));
+}
+
+void Child::fail(const std::string& what) {
+  while (drain(errors_of_child_, errors_) && errors_.size() < mib) {
+  }
+  take_errors(true);
+  std::string message = title_ + " " + what;
+  if (!last_errors_.empty())
+    message += fmt::format(". Its standard error ends:\n  {}", fmt::join(last_errors_, "\n  "));
+  throw JobError(message);
+}
+
+void Child::reap() {
+  int status = 0;
+  if (status_ || ::waitpid(process_, &status, WNOHANG) != process_) return;
+  status_ = status;
+  exit_of_child_.close();
+  last_heard_ = Clock::now();
+  if (WIFSIGNALED(status) && rules_.exit_status_counts) {
+    fail(fmt::format("died of signal {} ({})", WTERMSIG(status), ::sigdescr_np(WTERMSIG(status))));
+  }
+  if (status != 0 && rules_.exit_status_counts)
+    fail(fmt::format("exited with status {}", WEXITSTATUS(status)));
+}
+
+/// Reads once, and says whether that gave anything.
+bool Child::drain(Descriptor& from, Buffer& into) {
+  if (!from.is_open()) return false;
+  const std::size_t held = into.size();
+  const ssize_t count = ::read(from.get(), into.extend(read_size), read_size);
+  into.resize(held + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  if (count < 0 && errno != EAGAIN && errno != EINTR) throw SystemError("read from", title_, errno);
+  if (count == 0) from.close();
+  return count > 0;
+}
+
+void Child::take_output(bool is_last) {
+  const std::size_t last_end = output_.view().substr(searched_).rfind('\n');
+  std::size_t whole = last_end == std::string_view::npos ? 0 : searched_ + last_end + 1;
+  if (is_last) whole = output_.size();
+  if (whole > 0) on_output_(output_.view().substr(0, whole));
+  drop_front(output_, whole);
+  searched_ = output_.size();
+  if (output_.size() > max_record_size)
+    fail("printed a line that is longer than the limit of 1 GiB");
+}
+
+void Child::take_errors(bool is_last) {
+  std::string_view rest = errors_.view();
+  while (!rest.empty()) {
+    const std::size_t end = rest.substr(0, longest_error_line).find('\n');
+    if (end == std::string_view::npos && !is_last && rest.size() < longest_error_line) break;
+    const std::string_view line = rest.substr(0, std::min(end, longest_error_line));
+    rest.remove_prefix(line.size() + (end == std::string_view::npos ? 0 : 1));
+    take_error_line(line.ends_with('\r') ? line.substr(0, line.size() - 1) : line);
+  }
+  drop_front(errors_, errors_.size() - rest.size());
+}
+
+void Child::take_error_line(std::string_view line) {
+  if (line.starts_with(rules_.reporter_prefix)) {
+    std::string_view report = line.substr(rules_.reporter_prefix.size());
+    if (report.starts_with("status:")) return;
+    if (report.starts_with("counter:") && std::ranges::count(report, ',') == 2) {
+      report = report.substr(0, report.find_last_not_of(" \t") + 1)
+                   .substr(std::string_view("counter:").size());
+      const std::size_t comma = report.rfind(',');
+      const std::string_view digits =
+          report.substr(comma + (report.substr(comma).starts_with(",+") ? 2 : 1));
+      std::int64_t amount = 0;
+      if (const auto parsed = std::from_chars(digits.begin(), digits.end(), amount);
+          parsed.ec == std::errc() && parsed.ptr == digits.end()) {
+        std::string name(report.substr(0, comma));
+        name[name.find(',')] = '.';
+        task_.count(name, amount);
+        return;
+      }
+    }
+  }
+  if (last_errors_.size() == 10) last_errors_.pop_front();
+  last_errors_.emplace_back(line);
+  if (rules_.log) rules_.log(last_errors_.back());
+}
+
+void Child::serve(bool wants_to_write) {
+  // Programs write a few kilobytes at a time. Waking for each would cost more than reading it.
+  const bool naps = std::exchange(is_trickling_, false);
+  std::array<pollfd, 4> watched{
+      {{wants_to_write && !naps ? to_child_.writing.get() : -1, POLLOUT, 0},
+       {from_child_.get(), static_cast<short>(naps ? 0 : POLLIN), 0},
+       {errors_of_child_.get(), POLLIN, 0},
+       {exit_of_child_.get(), POLLIN, 0}}};
+  const bool awaits_exit = !status_ && !exit_of_child_.is_open() && !from_child_.is_open();
+  ::poll(watched.data(), watched.size(), naps || awaits_exit ? 1 : 100);
+
+  if (naps || watched[1].revents != 0) {
+    const std::size_t held = output_.size();
+    if (drain(from_child_, output_)) {
+      is_trickling_ = output_.size() - held < read_size;
+      take_output(false);
+      last_heard_ = Clock::now();
+    }
+  }
+  if (watched[2].revents != 0 && drain(errors_of_child_, errors_)) take_errors(false);
+  if (watched[3].revents != 0 || !exit_of_child_.is_open()) reap();
+
+  task_.stop_if_cancelled();
+  if (rules_.timeout > 0 &&
+      Clock::now() - started_ > std::chrono::duration<double>(rules_.timeout) &&
+      (!status_ || from_child_.is_open())) {
+    fail(fmt::format("timed out after {} s (--task-timeout)", rules_.timeout));
+  }
+}
+
+/// A child that has exited well, as `head` does, wants no more.
+void Child::send() {
+  for (std::string_view rest = input_.view(); !rest.empty() && !status_;) {
+    const ssize_t count = ::write(to_child_.writing.get(), rest.data(), rest.size());
+    if (count < 0 && errno != EAGAIN && errno != EINTR)
+      throw SystemError("write to", title_, errno);
+    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    if (!rest.empty()) serve(true);
+  }
+  input_.clear();
+}
+
+void Child::finish() {
+  send();
+  to_child_.writing.close();
+  while (!status_ || from_child_.is_open()) {
+    serve(false);
+    // Such a process might print at any time, or never: neither waiting nor going on would be safe.
+    if (status_ && from_child_.is_open() && Clock::now() - last_heard_ > 3s) {
+      fail(
+          "exited, but left a process that holds its standard output; wait for that, or redirect "
+          "its output");
+    }
+  }
+  take_output(true);
+  for (std::size_t reads = 0; reads < 8 && drain(errors_of_child_, errors_); ++reads)
+    take_errors(false);
+  take_errors(true);
+}
+
+}  // namespace sheaf::streaming

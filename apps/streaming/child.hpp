@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sheaf/bytes.hpp"
+#include "sheaf/task.hpp"
+#include "streaming/spawn.hpp"
+
+namespace sheaf::streaming {
+
+/// How the children of a job are treated.
+struct ChildRules {
+  double timeout = 0;  // Seconds; 0 for none.
+  bool exit_status_counts = true;
+  std::string reporter_prefix = "reporter:";
+  std::function<void(const std::string&)> log;
+};
+
+/// One process with its three streams. One thread serves all of them, and never blocks on one
+/// while another has something to say, so no order of reading and writing can deadlock.
+class Child {
+ public:
+  /// Takes output that ends at a line's end, or the rest of it when the child is done.
+  using OnOutput = std::function<void(std::string_view text)>;
+
+  /// `title` names it in messages. The rules must outlive it.
+  Child(std::string title, Spawn how, const ChildRules& rules, Task task, OnOutput on_output);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  /// Kills it if it is still running.
+  ~Child();
+
+  /// For its standard input. Call send_if_full() after adding to it.
+  Buffer& input() { return input_; }
+  void send_if_full() {
+    if (input_.size() >= 128 * kib) send();
+  }
+  /// Sends the rest, and waits for it. Throws unless it succeeded.
+  void finish();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void send();
+  void serve(bool wants_to_write);
+  bool drain(Descriptor& from, Buffer& into);
+  void take_output(bool is_last);
+  void take_errors(bool is_last);
+  void take_error_line(std::string_view line);
+  void reap();
+  [[noreturn]] void fail(const std::string& what);
+
+  std::string title_;
+  const ChildRules& rules_;
+  Task task_;
+  OnOutput on_output_;
+
+  // Its reading end stays open here too, so that writing can never raise SIGPIPE.
+  Pipe to_child_;
+  Descriptor from_child_;
+  Descriptor errors_of_child_;
+  Descriptor exit_of_child_;
+  pid_t process_ = 0;
+  std::optional<int> status_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point last_heard_ = started_;
+  bool is_trickling_ = false;
+
+  Buffer input_;
+  Buffer output_;
+  std::size_t searched_ = 0;  // The bytes of output_ that are known to hold no line end.
+  Buffer errors_;
+  std::deque<std::string> last_errors_;
+};
+
+}  // namespace sheaf::streaming

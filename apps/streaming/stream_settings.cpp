@@ -1,0 +1,280 @@
+#include "streaming/stream_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/filesystem/operations.hpp>
+#include <cstdlib>
+
+#include "sheaf/scan.hpp"
+#include "streaming/dependencies.hpp"
+
+namespace sheaf::streaming {
+namespace {
+
+namespace fs = boost::filesystem;
+using Role = StreamSettings::Role;
+
+/// Set for each task, so never inherited: an outer job's values would be wrong here.
+constexpr auto task_variables = std::to_array<std::string_view>(
+    {"SHEAF_DIRECTORY", "SHEAF_TASK", "mapreduce_map_input_file", "map_input_file",
+     "mapreduce_map_input_start", "map_input_start", "mapreduce_map_input_length",
+     "map_input_length", "mapreduce_task_id", "mapred_tip_id", "mapreduce_task_attempt_id",
+     "mapred_task_id", "mapreduce_task_partition", "mapred_task_partition", "mapreduce_task_ismap",
+     "mapred_task_is_map"});
+
+std::vector<std::string> environment_of(const std::vector<std::string>& variables,
+                                        std::uint32_t reducers) {
+  std::map<std::string, std::string> all;
+  const auto set = [&](std::string_view entry) {
+    all[std::string(entry.substr(0, entry.find('=')))] = entry;
+  };
+  for (char** entry = environ; *entry != nullptr; ++entry) set(*entry);
+  for (const char* name : {"mapreduce_job_id", "mapred_job_id"})
+    set(fmt::format("{}=job_local0_0001", name));
+  for (const std::string& entry : variables) {
+    if (entry.find('=') == std::string::npos || entry.starts_with('='))
+      throw UsageError(excerpt(entry) + " is not NAME=VALUE");
+    set(entry);
+  }
+  for (const char* name : {"mapreduce_job_reduces", "mapred_reduce_tasks"})
+    set(fmt::format("{}={}", name, reducers));
+  std::vector<std::string> entries;
+  for (auto& [name, entry] : all) {
+    if (std::ranges::count(task_variables, name) == 0) entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+/// Where a mapper's output may be reused, it is not told its number, which another run would
+/// change.
+std::vector<std::string> variables_of(const Task& task, Role role, const StreamSettings& settings) {
+  const char phase = role == Role::reducer ? 'r' : 'm';
+  std::vector<std::string> entries;
+  const auto set = [&](std::string_view name, std::string_view old_name, const auto& value) {
+    for (const std::string_view each : {name, old_name})
+      entries.push_back(fmt::format("{}={}", each, value));
+  };
+  if (role == Role::reducer || !settings.is_cached) {
+    entries.push_back(fmt::format("SHEAF_TASK={}", task.index()));
+    set("mapreduce_task_id", "mapred_tip_id",
+        fmt::format("task_local0_0001_{}_{:06}", phase, task.index()));
+    set("mapreduce_task_attempt_id", "mapred_task_id",
+        fmt::format("attempt_local0_0001_{}_{:06}_0", phase, task.index()));
+    set("mapreduce_task_partition", "mapred_task_partition", task.index());
+  }
+  set("mapreduce_task_ismap", "mapred_task_is_map", phase == 'm');
+  if (!task.directory().empty()) entries.push_back("SHEAF_DIRECTORY=" + task.directory());
+  if (const std::optional<Input::Range> range = task.only_range(); range && task.file() != "-") {
+    set("mapreduce_map_input_file", "map_input_file",
+        "file:" + fs::absolute(task.file(), settings.current_directory).string());
+    set("mapreduce_map_input_start", "map_input_start", range->begin);
+    set("mapreduce_map_input_length", "map_input_length", range->end - range->begin);
+  }
+  return entries;
+}
+
+/// A private directory with the shipped files in it, each executable as in Hadoop.
+std::string make_working_directory(const std::map<std::string, std::string>& files,
+                                   ChildGroup& group) {
+  std::string directory = (fs::temp_directory_path() / "sheaf-files-XXXXXX").string();
+  if (::mkdtemp(directory.data()) == nullptr) throw SystemError("create", directory, errno);
+  group.own(directory);
+  group.id();
+  for (const auto& [name, path] : files) {
+    boost::system::error_code error;
+    const fs::path copy = fs::path(directory) / name;
+    const fs::file_status status = fs::status(path, error);
+    if (!error && (fs::is_directory(status) || (status.permissions() & fs::owner_exe) != 0 ||
+                   fs::file_size(path, error) > mib)) {
+      fs::create_symlink(fs::absolute(path), copy, error);
+    } else if (!error && fs::copy_file(path, copy, error)) {
+      fs::permissions(copy, fs::owner_all, error);
+    }
+    if (error) throw SystemError("ship", path, error.value());
+  }
+  return directory;
+}
+
+/// The words of a command that the shell would only pass on: a program, and arguments with at most
+/// single quotes. Starting that directly saves a third of a small task's time.
+std::vector<std::string> shell_words(const std::string& command) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@";
+  const std::vector<std::string> through_shell{"/bin/sh", "-c", command};
+  std::vector<std::string> words;
+  bool is_quoted = false;
+  bool is_in_word = false;
+  for (const char letter : command) {
+    if (letter == ' ' && !is_quoted) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    if (letter == '\'') {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || plain.find(letter) != std::string_view::npos) {
+      words.back() += letter;
+    } else {
+      return through_shell;
+    }
+  }
+  // The shell has its own versions of some programs, and runs scripts that have no #! line.
+  constexpr auto known =
+      std::to_array<std::string_view>({"awk", "mawk", "gawk", "cat", "cut", "grep", "sed", "tr",
+                                       "sort", "uniq", "wc", "jq", "perl", "python", "python3"});
+  return !is_quoted && !words.empty() && std::ranges::count(known, words.front()) > 0
+             ? words
+             : through_shell;
+}
+
+}  // namespace
+
+std::pair<std::string_view, std::string_view> LineForm::cut(std::string_view line) const {
+  std::size_t end = 0;
+  for (std::size_t field = 0; field < key_fields; ++field) {
+    const std::size_t from = field == 0 ? 0 : end + separator.size();
+    const std::size_t found =
+        separator.size() == 1 ? scanner().find_either(line.substr(from), separator[0], separator[0])
+                              : line.substr(from).find(separator);
+    if (found == std::string_view::npos) return {line, {}};
+    end = from + found;
+  }
+  return {line.substr(0, end), line.substr(end)};
+}
+
+std::vector<std::string> hadoop_words(std::string_view command) {
+  std::vector<std::string> words(1);
+  char quote = '\0';
+  for (const char letter : command) {
+    const bool is_quote = quote == '\0' ? letter == '\'' || letter == '"' : letter == quote;
+    if (is_quote) quote = quote == '\0' ? letter : '\0';
+    if (is_quote || (letter == ' ' && quote == '\0')) {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+void StreamSettings::declare(Flags& flags) {
+  flags
+      .add("--mapper", "COMMAND", mapper,
+           "A shell command, run once for each task. It prints key, TAB, value")
+      .required();
+  flags
+      .add("--combiner", "COMMAND", combiner,
+           "Run on sorted stretches of map output, any number of times")
+      .after_map();
+  flags
+      .add("--reducer", "COMMAND", reducer,
+           "Run once for each part, on its sorted lines; or `aggregate`")
+      .after_map();
+  flags.add_switch("--with-filename", with_filename,
+                   "Put the file's path and a TAB before each line of input");
+  flags.add_switch("--paths", paths,
+                   "Give the mapper the paths of its files, one a line, and not their contents");
+  flags.add_switch("--whole-directory", whole_directory,
+                   "The mapper needs each directory whole and alone");
+  flags.add("--key-fields", "N", map_output.key_fields,
+            "How many leading fields of a mapper's line are its key. Default: 1");
+  flags.add("--field-separator", "TEXT", map_output.separator, "Between fields. Default: TAB");
+  flags.add("--partition-by", "SPEC", partition_by,
+            "The key fields that choose the part, as in -k1,1");
+  flags.add("--sort-by", "SPEC", sort_by, "The order of keys, as in '-k1,1 -k2,2nr'");
+  flags.add("--env", "NAME=VALUE", variables, "For the commands");
+  flags
+      .add("--task-timeout", "SECONDS", rules.timeout,
+           "Fail the job if one process runs for longer")
+      .after_map();
+}
+
+void StreamSettings::prepare(Setup& setup) {
+  const Options& options = setup.options();
+  if (map_output.key_fields == 0 || reduce_output.key_fields == 0 || map_output.separator.empty() ||
+      reduce_output.separator.empty()) {
+    throw UsageError("a key needs at least one field, and a separator that is not empty");
+  }
+  if (!hadoop) {
+    if (map_output.separator == "\\t") map_output.separator = "\t";
+    reduce_output.separator = map_output.separator;
+    if (options.reducers == 0 && !reducer.empty())
+      throw UsageError("--reducers 0 runs no reducer; leave out one or the other");
+  }
+  const std::string separator = key_field_separator.value_or(map_output.separator);
+  if (partition_by) partition_specs.emplace(*partition_by, separator);
+  if (sort_by) sort_specs.emplace(*sort_by, separator);
+  reducers = options.reducers;
+  writes_text = options.writer == "text";
+  keeps_cr = options.delimiter == "\n";
+  rules.log = options.on_log;
+  current_directory = options.files->resolve(".");
+  environment = environment_of(variables, reducers);
+  is_cached = !options.cache.empty();
+  if (is_cached) {
+    setup.facts = {current_directory, std::to_string(reducers)};
+    add_dependencies(mapper, setup);
+  }
+  group = std::make_shared<ChildGroup>();
+  if (hadoop && !hadoop->files.empty())
+    working_directory = make_working_directory(hadoop->files, *group);
+
+  const bool in_blocks = !with_filename && (!hadoop || hadoop->feed == Hadoop::Feed::line);
+  const ReadRequest::Shape lines =
+      in_blocks ? ReadRequest::Shape::line_blocks : ReadRequest::Shape::lines;
+  record_type = setup.read({paths ? ReadRequest::Shape::names : lines}).record_type();
+  if (hadoop || options.reader == "keyvalue") {
+    record_type = {Kind::text};
+  } else if (record_type.kind != Kind::text) {
+    setup.read_records({});
+  }
+
+  setup.key_type = {Kind::text};
+  setup.value_type = {writes_text ? Kind::null : Kind::text};
+  setup.whole_directory = whole_directory;
+  setup.uses_combiner = !combiner.empty() && combiner != "aggregate";
+  setup.stateless_reducer = reducer.empty() || reducer == "aggregate";
+  setup.partitioner = [this](std::string_view key, std::uint32_t parts) {
+    return sort_specs ? load_big_endian<std::uint32_t>(key.data() + key.size() - sizeof parts)
+                      : part_of(key, parts);
+  };
+}
+
+std::uint32_t StreamSettings::part_of(std::string_view key, std::uint32_t parts) const {
+  return hadoop_partition(
+      partition_specs ? partition_specs->hash(key) : hadoop_hash(Kind::text, key), parts);
+}
+
+std::unique_ptr<Child> StreamSettings::start(Role role, const Task& task,
+                                             Child::OnOutput on_output) const {
+  const std::array commands{std::pair("mapper", &mapper), std::pair("combiner", &combiner),
+                            std::pair("reducer", &reducer)};
+  const auto [name, command] = commands.at(static_cast<std::size_t>(role));
+  std::string title = fmt::format("the {} `{}`", name, *command);
+  if (role == Role::mapper)
+    title += fmt::format(" of task {}({})", is_cached ? "" : fmt::format("{} ", task.index()),
+                         task.directory().empty() ? task.file() : task.directory());
+  if (role == Role::reducer) title += fmt::format(" of part {}", task.index());
+
+  Spawn how{.arguments = hadoop ? hadoop_words(*command) : shell_words(*command),
+            .directory = working_directory,
+            .group = group->id()};
+  if (how.arguments.empty()) throw UsageError(fmt::format("the {} is empty", name));
+  // Hadoop looks in the working directory before PATH.
+  if (const fs::path own = fs::absolute(
+          how.arguments.front(), working_directory.empty() ? current_directory : working_directory);
+      hadoop && ::access(own.c_str(), X_OK) == 0 && !fs::is_directory(own)) {
+    how.arguments.front() = own.string();
+  }
+  const std::vector<std::string> own_variables = variables_of(task, role, *this);
+  for (const auto* entries : {&environment, &own_variables}) {
+    for (const std::string& entry : *entries) how.environment.push_back(entry.c_str());
+  }
+  return std::make_unique<Child>(std::move(title), std::move(how), rules, task,
+                                 std::move(on_output));
+}
+
+}  // namespace sheaf::streaming
