@@ -1,0 +1,43 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_library(sheaf_fuzz_targets STATIC fuzz/targets.cpp)
+sheaf_configure(sheaf_fuzz_targets)
+target_include_directories(sheaf_fuzz_targets PUBLIC .)
+target_link_libraries(sheaf_fuzz_targets PUBLIC sheaf::testing)
+
+if(SHEAF_FUZZ)
+  sheaf_add_program(sheaf-fuzz fuzz/main.cpp)
+  target_link_libraries(sheaf-fuzz PRIVATE sheaf_fuzz_targets -fsanitize=fuzzer)
+  return()
+endif()
+
+# The C++ blocks of the guides, in their order, make one more test file.
+set(guides "#include \"support/support.hpp\"\n")
+foreach(guide writing-jobs testing-jobs)
+  set(path ${PROJECT_SOURCE_DIR}/docs/${guide}.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  while(text MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND guides "${CMAKE_MATCH_1}")
+    set(text "${CMAKE_MATCH_2}")
+  endwhile()
+endforeach()
+string(REPLACE "int main(" "int guide_main(" guides "${guides}")
+file(CONFIGURE OUTPUT guides_test.cpp CONTENT "@guides@" @ONLY)
+
+set(suites api/check api/job engine/encoding engine/fault engine/shuffle engine/split formats/damage)
+list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
+sheaf_add_program(sheaf-tests support/support.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/guides_test.cpp)
+target_compile_definitions(sheaf-tests PRIVATE SHEAF_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(sheaf-tests PRIVATE sheaf::cli sheaf_fuzz_targets)
+foreach(suite ${suites} guides)
+  add_test(NAME ${suite} COMMAND sheaf-tests --source-file=*${suite}_test.cpp)
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+endforeach()
+
+foreach(suite cache commands examples formats jobs reliability stages streaming)
+  add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(cli/${suite} PROPERTIES
+    ENVIRONMENT "SHEAF_BUILD=${PROJECT_BINARY_DIR};SHEAF_SANITIZED=${SHEAF_SANITIZED}")
+endforeach()

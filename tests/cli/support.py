@@ -1,0 +1,95 @@
+"""Runs the real programs in scratch directories."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
+EXAMPLES = ROOT / "apps/examples"
+BUILD = Path(os.environ.get("SHEAF_BUILD", ROOT / "build/release"))
+SHEAF = BUILD / "sheaf"
+
+needs_real_memory = unittest.skipIf(
+    os.environ.get("SHEAF_SANITIZED"), "a sanitizer changes memory use and speed"
+)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.002)
+
+
+class Case(unittest.TestCase):
+    maxDiff = 4000
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="sheaf-test-", dir="/var/tmp")
+        self.addCleanup(scratch.cleanup)
+        self.dir = Path(scratch.name).resolve()
+
+    def write(self, files):
+        for name, contents in files.items():
+            path = self.dir / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+
+    def names(self, directory="."):
+        return sorted(os.listdir(self.dir / directory))
+
+    def parts(self, directory="out"):
+        paths = sorted((self.dir / directory).glob("part-*"))
+        return b"".join(path.read_bytes() for path in paths).decode(errors="surrogateescape")
+
+    def call(self, *arguments, program=SHEAF, stdin=b"", **options):
+        done = subprocess.run(
+            [program, *map(str, arguments)],
+            cwd=self.dir,
+            input=stdin,
+            capture_output=True,
+            timeout=300,
+            **options,
+        )
+        done.out = done.stdout.decode(errors="surrogateescape")
+        done.err = done.stderr.decode(errors="replace")
+        return done
+
+    def start(self, *arguments):
+        process = subprocess.Popen(
+            [SHEAF, *map(str, arguments)],
+            cwd=self.dir,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def ok(self, *arguments, **options):
+        """Returns standard output."""
+        done = self.call(*arguments, **options)
+        self.assertEqual(done.returncode, 0, done.err + done.out)
+        return done.out
+
+    def cat(self, *arguments, **options):
+        return json_lines(self.ok("cat", *arguments, **options))
+
+    def fails(self, pattern, *arguments, status=1, **options):
+        done = self.call(*arguments, **options)
+        self.assertEqual(done.returncode, status, done.err)
+        self.assertRegex(done.err, pattern)
+        return done
+
+    def refuses(self, pattern, *arguments, **options):
+        return self.fails(pattern, *arguments, status=2, **options)

@@ -1,0 +1,277 @@
+import gzip
+import os
+import random
+import resource
+import signal
+import struct
+import subprocess
+import time
+import zlib
+
+from javadata import header, text, utf
+from support import SHEAF, Case, needs_real_memory, wait_for
+
+MIB = 1 << 20
+
+
+def limited(kind, amount):
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (amount, amount))}
+
+
+def random_lines(megabytes, seed=1):
+    block = random.Random(seed).randbytes(megabytes * MIB // 2).hex().encode()
+    return b"\n".join(block[at : at + 63] for at in range(0, len(block), 64)) + b"\n"
+
+
+class Faults(Case):
+    def setUp(self):
+        super().setUp()
+        self.write({"in/a/f": random_lines(2), "out/part-r-00000": "old", "out/_SUCCESS": ""})
+        self.job = ["run", "sort", "in", "-o", "out", "--overwrite"]
+
+    def assert_untouched(self):
+        self.assertEqual((self.names(), self.parts()), (["in", "out"], "old"))
+
+    def test_a_file_size_limit(self):
+        for flags, message in [
+            ([], "part-r-00000"),
+            (["--memory", "2M", "--threads", 2], "a temporary file"),
+        ]:
+            self.fails(
+                f"cannot write .*{message}.*: File too large",
+                *self.job,
+                *flags,
+                **limited(resource.RLIMIT_FSIZE, 100_000),
+            )
+            self.assert_untouched()
+
+    def test_a_full_file_system(self):
+        if subprocess.run(
+            ["unshare", "--map-root-user", "--mount", "true"], capture_output=True
+        ).returncode:
+            self.skipTest("no private mount can be made")
+        script = (
+            'mkdir small && mount -t tmpfs -o size=256k tmpfs small && ! "$0" run sort in -o small/out '
+            '&& [ -z "$(ls -A small)" ]'
+        )
+        done = self.call("--map-root-user", "--mount", "sh", "-c", script, SHEAF, program="unshare")
+        self.assertEqual(done.returncode, 0, done.err)
+        self.assertIn("part-r-00000: No space left on device", done.err)
+
+    def test_an_unreadable_directory(self):
+        (self.dir / "in/a").chmod(0)
+        self.addCleanup((self.dir / "in/a").chmod, 0o700)
+        without_privilege = (
+            ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else ["env"]
+        )
+        self.fails(
+            "cannot open directory in/a: Permission denied",
+            *without_privilege[1:],
+            SHEAF,
+            *self.job,
+            program=without_privilege[0],
+        )
+        self.assert_untouched()
+
+    def test_a_closed_pipe_ends_quietly_and_a_full_device_does_not(self):
+        done = self.call(
+            "-c", 'set -o pipefail; "$0" run sort in | head -c 1', SHEAF, program="bash"
+        )
+        self.assertEqual((done.returncode, done.err), (0, ""))
+        self.fails(
+            "standard output: No space left",
+            "-c",
+            '"$0" run sort in >/dev/full',
+            SHEAF,
+            program="sh",
+        )
+
+    def test_64_descriptors(self):
+        self.write({f"many/{i}": f"w{i}\n" for i in range(300)})
+        few = limited(resource.RLIMIT_NOFILE, 64)
+        for threads in (2, 64):
+            self.ok(
+                "run",
+                "wordcount",
+                "many",
+                "in",
+                "--reducers",
+                300,
+                "--writer",
+                "mapfile",
+                "-o",
+                "maps",
+                "--overwrite",
+                "--no-sync",
+                "--threads",
+                threads,
+                "--memory",
+                f"{threads}M",
+                **few,
+            )
+            self.assertEqual(self.ok("get", "maps", "--prefix", "w", **few).count("\n"), 300)
+        self.ok(
+            "run",
+            "wordcount",
+            "many",
+            "--split",
+            "file",
+            "--threads",
+            64,
+            "-o",
+            "maps",
+            "--overwrite",
+            **few,
+        )
+
+
+class Kills(Case):
+    def test_a_killed_run_never_costs_the_old_output_or_leaves_half_of_one(self):
+        self.write({"a/f": random_lines(2, 1), "b/f": random_lines(2, 2)})
+        wanted = {name: self.ok("run", "sort", name, "--reducers", 3) for name in "ab"}
+
+        def job(name):
+            return [
+                "run",
+                "sort",
+                name,
+                "-o",
+                "out",
+                "--overwrite",
+                "--reducers",
+                3,
+                "--memory",
+                "2M",
+                "--threads",
+                2,
+            ]
+
+        started = time.monotonic()
+        self.ok(*job("a"))
+        duration, held, killed = time.monotonic() - started, "a", 0
+        chance = random.Random(3)
+        while killed < (20 if os.environ.get("SHEAF_SANITIZED") else 200):
+            other = "b" if held == "a" else "a"
+            process = self.start(*job(other))
+            time.sleep(chance.uniform(0, duration))
+            process.kill()
+            killed += process.wait() == -signal.SIGKILL
+            self.assertIn("_SUCCESS", self.names("out"))
+            if self.parts() != wanted[held]:
+                self.assertTrue(self.parts() == wanted[other])
+                held = other
+        self.ok(*job("a"))
+        self.assertEqual(self.names(), ["a", "b", "out"])
+
+    def test_an_interrupt_cleans_up_and_a_live_run_is_left_alone(self):
+        os.mkfifo(self.dir / "pipe")
+        self.write({"in": "x\n"})
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            slow = self.start(
+                "run", "sort", "pipe", "-o", "out", "--overwrite", "--memory", "2M", "--threads", 2
+            )
+            with open(self.dir / "pipe", "wb") as pipe:
+                pipe.write(random_lines(2))
+                wait_for(lambda: any("staging" in name for name in self.names()))
+                self.ok("run", "sort", "in", "-o", "out", "--overwrite")
+                self.assertEqual(len(self.names()), 4)
+                spills = [
+                    path
+                    for path in os.scandir(f"/proc/{slow.pid}/fd")
+                    if "(deleted)" in os.readlink(path)
+                ]
+                self.assertEqual({os.stat(path).st_mode & 0o777 for path in spills}, {0o600})
+                slow.send_signal(stop)
+                self.assertEqual(slow.wait(), 130)
+            self.assertEqual((self.names(), self.parts()), (["in", "out", "pipe"], "x\n"))
+
+
+@needs_real_memory
+class Memory(Case):
+    def peak(self, *arguments, status=0):
+        """In MiB."""
+        done = self.call("-f", "%M", "-o", "rss", SHEAF, *arguments, program="time")
+        self.assertEqual(done.returncode, status, done.err)
+        self.said = done.err
+        return int((self.dir / "rss").read_text().split()[-1]) / 1024
+
+    def test_ten_times_the_budget_stays_within_it(self):
+        lines = random_lines(16)
+        records = b"".join(utf("hot") + b"\0\0\0\x3f" + line for line in lines.split())
+        rows = lines.replace(b"\n", b",1\n")
+        for i in range(10):
+            own = bytes.maketrans(b"0", b"%c" % (ord("g") + i))
+            self.write(
+                {
+                    f"text/{i}/f": lines.translate(own),
+                    f"java/{i}/f": records,
+                    f"csv/{i}/f.csv": b"k,n\n" + rows.translate(own),
+                }
+            )
+        self.write({"s": "record R { utf k; bytes<int> v }"})
+        convert = ["convert", "java", "--schema", "s", "--key"]
+        for budget, job in [
+            (16, ["sort", "text"]),
+            (16, ["wordcount", "text", "--compress", "zstd"]),
+            (16, ["grep", "text", "-e", "", "--writer", "jsonl"]),
+            (16, [*convert, "k", "--writer", "mapfile"]),
+            (
+                16,
+                [*convert, "v", "--writer", "mapfile", "--reducers", 1000, "--compress", "snappy"],
+            ),
+            (16, ["group", "csv", "--by", "k", "--sum", "n", "--writer", "csv"]),
+            (16, ["stream", "text", "--mapper", "cat", "--reducer", "cat", "--cache", "cache"]),
+            (64, ["sort", "text", "--threads", 64]),
+            (64, ["wordcount", "text", "--threads", 64]),
+        ]:
+            threads = [] if "--threads" in job else ["--threads", 2]
+            peak = self.peak(
+                "run",
+                *job,
+                *threads,
+                "--memory",
+                f"{budget}M",
+                "-o",
+                "out",
+                "--overwrite",
+                "--no-sync",
+            )
+            self.assertLessEqual(peak, budget + 32, job)
+
+    def test_absurd_input_is_refused_in_little_memory(self):
+        deflate = zlib.compressobj(1, wbits=-15)
+        zeros = deflate.compress(b"a" * (8 * MIB)) + deflate.flush(zlib.Z_FULL_FLUSH)
+        bomb = b"\x78\x9c" + zeros * 256
+        compressed = (
+            header()[:-22]
+            + b"\1\0"
+            + text(b"org.apache.hadoop.io.compress.DefaultCodec")
+            + header()[-20:]
+        )
+        for schema, data, message in [
+            ("record R { bytes<int> b }", b"\x7f\xff\xff\xff" + b"x" * 6, "cut off"),
+            (
+                "record E {}\nrecord R { list<int, E> e }",
+                struct.pack(">i", 10**9),
+                "take no bytes",
+            ),
+            ("record R { list<int, long> e }", struct.pack(">i", 10**9), "cut off"),
+            ("record R {}", b"x", "takes no bytes"),
+            (
+                "record B { int a }\nrecord R { zlib<int, B> z }",
+                struct.pack(">i", len(bomb)) + bomb,
+                "limit of 1 GiB",
+            ),
+            ("record R { int a }", header() + b"\x7f\xff\xff\xff\0\0\0\0", "cut off"),
+            (
+                "record R { int a }",
+                compressed + struct.pack(">ii", len(bomb) + 1, 1) + b"\0" + bomb,
+                "limit of 1 GiB",
+            ),
+        ]:
+            self.write({"s": schema, "in": data})
+            self.assertLess(self.peak("run", "sort", "in", "--schema", "s", status=1), 100)
+            self.assertIn(message, self.said)
+        self.write({"line.gz": gzip.compress(b"a" * (8 * MIB)) * 256})
+        self.assertLess(self.peak("run", "wordcount", "line.gz", status=1), 100)
+        self.assertIn("decompress the file first", self.said)

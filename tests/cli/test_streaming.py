@@ -1,0 +1,401 @@
+import gzip
+import json
+import os
+import signal
+from pathlib import Path
+
+from support import DATA, EXAMPLES, Case, json_lines, wait_for
+
+WORDS = "mawk '{ for (i = 1; i <= NF; i++) print $i \"\\t\" 1 }'"
+ADD = "mawk -F '\\t' '$1 != k && NR > 1 { print k \"\\t\" n; n = 0 } { k = $1; n += $2 } END { print k \"\\t\" n }'"
+MEAN = (
+    'mawk \'$1 != k && NR > 1 { print k "\\t" s / n; s = n = 0 } { k = $1; s += $2; n++ } '
+    'END { print k "\\t" s / n }\''
+)
+LIB = "org.apache.hadoop.mapred.lib."
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class Stream(Case):
+    def setUp(self):
+        super().setUp()
+        self.write({"in/a; $(x)/1": "b a\r\nb", "in/a; $(x)/2": "c\n", "in/b/3": "a\n"})
+
+    def stream(self, mapper, *flags, source="in"):
+        return self.ok("run", "stream", source, "--mapper", mapper, *flags)
+
+    def test_one_process_for_each_directory(self):
+        self.assertEqual(
+            self.stream('echo "$SHEAF_DIRECTORY $(wc -l) ${mapreduce_map_input_file-unset}"'),
+            f"in/a; $(x) 3 unset\nin/b 1 file:{self.dir}/in/b/3\n",
+        )
+
+    def test_what_the_mapper_is_fed(self):
+        self.assertEqual(self.stream("cat"), "a\nb\nb a\nc\n")
+        self.assertEqual(self.stream("cat", "--with-filename", source="in/b"), "in/b/3\ta\n")
+        self.assertEqual(self.stream("cat", "--paths"), "in/a; $(x)/1\nin/a; $(x)/2\nin/b/3\n")
+        schema = ["--schema", DATA / "crawl.schema"]
+        self.assertEqual(
+            json_lines(self.stream("cat", *schema, "--reducers", 0, source=DATA / "crawl")),
+            self.cat(DATA / "crawl", *schema),
+        )
+
+    def test_combiner_reducer_and_writers(self):
+        wanted = "a\t2\nb\t2\nc\t1\n"
+        self.assertEqual(self.stream(WORDS, "--combiner", ADD, "--reducer", ADD), wanted)
+        self.stream(WORDS, "--reducer", ADD, "--reducers", 5, "--writer", "mapfile", "-o", "out")
+        self.assertEqual(json_lines(self.ok("get", "out", "b")), [{"key": "b", "value": "2"}])
+
+    def test_aggregate(self):
+        kinds = [
+            "LongValueSum",
+            "LongValueMax",
+            "LongValueMin",
+            "DoubleValueSum",
+            "StringValueMax",
+            "StringValueMin",
+            "UniqValueCount",
+            "ValueHistogram",
+        ]
+        self.write(
+            {
+                "values": "".join(
+                    f"{kind}:{i}\t{n}\n" for i, kind in enumerate(kinds) for n in (10, 9, 9, 9)
+                )
+            }
+        )
+        self.assertEqual(
+            sorted(self.stream("cat", "--reducer", "aggregate", source="values").splitlines()),
+            [
+                "0\t37",
+                "1\t10",
+                "2\t9",
+                "3\t37.0",
+                "4\t9",
+                "5\t10",
+                "6\t2",
+                "7\t2\t1\t3\t3\t2.0\t1.0",
+            ],
+        )
+        self.fails(
+            "Did you mean 'LongValueSum'",
+            "run",
+            "stream",
+            "in",
+            "--mapper",
+            "echo LongValSum:a",
+            "--reducer",
+            "aggregate",
+        )
+
+    def test_the_python_sessioniser(self):
+        self.write(
+            {
+                "logs/a/1": "100 ann\n9000 ann\n900 bob\nnonsense\n",
+                "logs/b/2": "99 ann\n10000 ann\n",
+            }
+        )
+        done = self.call(
+            "run",
+            "stream",
+            "logs",
+            "--mapper",
+            f"python3 {EXAMPLES}/python/sessions_map.py",
+            "--reducer",
+            f"python3 {EXAMPLES}/python/sessions_reduce.py",
+            "--key-fields",
+            2,
+            "--partition-by=-k1,1",
+            "--sort-by",
+            "-k1,1 -k2,2n",
+            "--reducers",
+            3,
+        )
+        self.assertEqual(
+            sorted(done.out.splitlines()), ["ann\t9000\t2", "ann\t99\t2", "bob\t900\t1"]
+        )
+        self.assertRegex(done.err, r"Sessions.BadLines = 1\n.*Sessions.Found = 3")
+
+    def test_failures_commit_nothing(self):
+        self.write({"cut.gz": gzip.compress(b"x\n" * 9999)[:-9]})
+        for source, mapper, message in [
+            ("cut.gz", "cat", "cut.gz: byte .*cut off"),
+            (
+                "in/b",
+                "echo k; echo oh >&2; echo no >&2; exit 3",
+                r"exit 3` of task 0 \(in/b\) exited with status 3.*\n  oh\n  no",
+            ),
+            ("in/b", "kill -9 $$", "died of signal 9"),
+            ("in/b", "sleep 600", "timed out after 1 s"),
+            ("in/b", "no-such-program", "status 127(.*\n)+.*not found"),
+            ("in/b", r"printf 'a\rb\n'", "line break"),
+        ]:
+            self.fails(
+                message,
+                "run",
+                "stream",
+                source,
+                "--mapper",
+                mapper,
+                "-o",
+                "out",
+                "--task-timeout",
+                1 if "sleep" in mapper else 200,
+            )
+        self.fails(
+            "the reducer `exit 4` of part 0",
+            "run",
+            "stream",
+            "in",
+            "--mapper",
+            "cat",
+            "--reducer",
+            "exit 4",
+        )
+        self.fails(
+            "the combiner `exit 5`",
+            "run",
+            "stream",
+            "in",
+            "--mapper",
+            "cat",
+            "--combiner",
+            "exit 5",
+        )
+        self.fails("left a process that holds", "run", "stream", "in/b", "--mapper", "sleep 600 &")
+        self.assertEqual(self.names(), ["cut.gz", "in"])
+
+    def test_no_order_of_reading_and_writing_deadlocks(self):
+        self.write({"big": "0123456789\n" * 400_000})
+        for mapper, lines in [
+            ("true", 0),
+            ("head -n 1", 1),
+            ("seq 500000; cat", 900_000),
+            ("seq 300000 >&2; cat", 400_000),
+            ("exec <&-; seq 300000", 300_000),
+        ]:
+            self.assertEqual(
+                self.stream(mapper, "--reducer", "cat", "-q", source="big").count("\n"), lines
+            )
+
+    def test_no_grandchild_outlives_the_job(self):
+        leave = "sleep 600 >/dev/null & echo $! >pid.new; mv pid.new pid; "
+        for mapper, stop in [
+            ("true", None),
+            ("exit 1", None),
+            ("wait", signal.SIGINT),
+            ("wait", signal.SIGKILL),
+        ]:
+            (self.dir / "pid").unlink(missing_ok=True)
+            job = self.start(
+                "run", "stream", "in/b", "--mapper", leave + mapper, "-o", "out", "--overwrite"
+            )
+            wait_for((self.dir / "pid").exists)
+            if stop:
+                job.send_signal(stop)
+            job.wait()
+            wait_for(lambda: not is_running(int((self.dir / "pid").read_text())))
+
+    def test_check(self):
+        self.write(
+            {
+                "numbers": "".join(f"k\t{n * n}\n" for n in range(20)),
+                "golden": "a\t2\r\nb\t2\r\nc\t1\r\n",
+                "wrong": "b\t2\na\t2\nd\t1\n",
+            }
+        )
+        done = self.call(
+            "check", "stream", "numbers", "--mapper", "cat", "--combiner", MEAN, "--reducer", MEAN
+        )
+        self.assertEqual(done.returncode, 1, done.err)
+        self.assertRegex(
+            done.out,
+            r"depends on how often values are combined.\n  with this input:\n(    numbers.*\n){3,4}  the",
+        )
+        counting = [
+            "check",
+            "stream",
+            "in",
+            "--mapper",
+            WORDS,
+            "--combiner",
+            ADD,
+            "--reducer",
+            ADD,
+            "--expect",
+        ]
+        self.assertIn("passed: the output equals golden", self.ok(*counting, "golden"))
+        done = self.call(*counting, "wrong")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(
+            done.out, r'missing \(1\):\n  "d\\t1".*\nunexpected \(1\):\n  "c\\t1".*\nout of order'
+        )
+
+
+class Hadoop(Case):
+    def streaming(self, *arguments):
+        self.ok("streaming", *arguments, "-output", "out", "--overwrite", "--no-sync")
+        return self.parts()
+
+    def test_key_fields_fixture(self):
+        for case in json_lines((DATA / "keys/key-fields.jsonl").read_text()):
+            self.write({"in": "".join(key + "\n" for key in case["keys"])})
+            common = [
+                "-input",
+                "in",
+                "-mapper",
+                "cat",
+                "-D",
+                "stream.num.map.output.key.fields=99",
+                "-D",
+                "map.output.key.field.separator=" + case["separator"],
+            ]
+            for name in ("comparator", "partitioner") if case["options"] else ():
+                common += ["-D", f"mapreduce.partition.key{name}.options={case['options']}"]
+            printed = self.streaming(
+                *common, f"-Dmapred.output.key.comparator.class={LIB}KeyFieldBasedComparator"
+            )
+            self.assertEqual(
+                printed, "".join(key + "\t\n" for key in case["stable_sorted"]), case["options"]
+            )
+
+            self.streaming(
+                *common,
+                "-partitioner",
+                LIB + "KeyFieldBasedPartitioner",
+                "-lazyOutput",
+                "-numReduceTasks",
+                case["reducers"],
+            )
+            found = {
+                line[:-1]: int(name[5:])
+                for name in self.names("out")[1:]
+                for line in (self.dir / "out" / name).read_text().splitlines()
+            }
+            self.assertEqual(found, dict(zip(case["keys"], case["partitions"])), case["options"])
+
+    def test_files_environment_and_splits(self):
+        self.write(
+            {
+                "in": "a\n" * 10,
+                "code/m.sh": '#!/bin/sh\necho "$(wc -l) $(cat t) $X $my_p $map_input_start"\n',
+                "table": "T",
+            }
+        )
+        printed = self.streaming(
+            "-files",
+            "code/m.sh,table#t",
+            "-D",
+            "my.p=P",
+            "-D",
+            "mapreduce.map.memory.mb=9",
+            "-input",
+            f"file://{self.dir}/in",
+            "-mapper",
+            "m.sh",
+            "-cmdenv",
+            "X=$HOME",
+            "-reducer",
+            "NONE",
+        )
+        self.assertEqual(printed, "6 T $HOME P 0\t\n4 T $HOME P 10\t\n")
+        self.assertEqual(self.names("out"), ["_SUCCESS", "part-00000", "part-00001"])
+        self.assertEqual(
+            self.streaming("-input", "in", "-mapper", "wc -l", "--split", "directory"), "10\t\n"
+        )
+        self.assertEqual(
+            self.streaming("-input", "in", "-mapper", "echo 'a  b'$X |"), "a  b $X |\t\n" * 2
+        )
+
+    def test_formats_separators_and_compression(self):
+        self.write({"in": "b=1\na=2=3\nc\n"})
+        self.assertEqual(
+            self.streaming(
+                "-input",
+                "in",
+                "-inputformat",
+                "KeyValueTextInputFormat",
+                "-mapper",
+                "cat",
+                "-reducer",
+                "cat",
+                "-D",
+                "key.value.separator.in.input.line==",
+                "-D",
+                "stream.reduce.input.field.separator=:",
+                "-D",
+                "stream.reduce.output.field.separator=:",
+                "-D",
+                "mapred.textoutputformat.separator=,",
+            ),
+            "a,2=3\nb,1\nc,\n",
+        )
+        self.assertEqual(
+            self.streaming(
+                "-input",
+                "in",
+                "-inputformat",
+                LIB + "NLineInputFormat",
+                "-mapper",
+                "paste -s",
+                "-D",
+                "mapred.line.input.format.linespermap=2",
+            ),
+            "0\tb=1\t4\ta=2=3\n10\tc\n",
+        )
+        compress = [
+            "-input",
+            "in",
+            "-mapper",
+            "cat",
+            "-D",
+            "mapred.output.compress=true",
+            "-D",
+            "mapred.output.compression.codec=org.apache.hadoop.io.compress.GzipCodec",
+        ]
+        self.streaming(*compress)
+        self.assertEqual(
+            gzip.decompress((self.dir / "out/part-00000.gz").read_bytes()), b"a=2=3\t\nb=1\t\nc\t\n"
+        )
+        self.streaming(
+            *compress, "-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat"
+        )
+        os.rename(self.dir / "out", self.dir / "seq")
+        self.assertIn("gzip, by record", self.ok("inspect", "seq"))
+        self.assertEqual(
+            self.streaming("-input", "seq", "-inputformat", "SequenceFileAsTextInputFormat"),
+            "a=2=3\t\nb=1\t\nc\t\n",
+        )
+
+    def test_what_would_change_the_result_is_refused_by_name(self):
+        self.write({"in": "a"})
+        for flags, name in [
+            (["-D", "mapred.output.value.groupfn.class=X"], "mapred.output.value.groupfn.class"),
+            (["-io", "typedbytes"], "typedbytes"),
+            (["-partitioner", "com.example.P"], "com.example.P"),
+            (["-archives", "a.zip"], "-archives"),
+            (["-reduser", "cat"], "Did you mean '-reducer'"),
+        ]:
+            self.refuses(
+                name, "streaming", "-input", "in", "-output", "out", "-mapper", "cat", *flags
+            )
+        self.assertEqual(
+            self.streaming(
+                "-input",
+                "in",
+                "-mapper",
+                "sh -c 'cat; exit 1'",
+                "--report",
+                "r.json",
+                "-D",
+                "stream.non.zero.exit.is.failure=false",
+            ),
+            "a\t\n",
+        )
+        self.assertEqual(json.loads((self.dir / "r.json").read_text())["strategy"], "hadoop")
