@@ -4,6 +4,8 @@ project(sheaf VERSION 0.1.0 LANGUAGES CXX
 
 option(SHEAF_BUILD_TESTS "Build the tests, examples and benchmark programs" ${PROJECT_IS_TOP_LEVEL})
 option(SHEAF_WERROR "Treat warnings as errors" OFF)
+option(SHEAF_SANITIZED "Skip the tests that measure memory, which a sanitizer changes" OFF)
+option(SHEAF_FUZZ "Build the libFuzzer program in place of the tests" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -20,6 +22,10 @@ add_subdirectory(engine)
 add_subdirectory(formats)
 add_subdirectory(testing)
 add_subdirectory(apps)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
 
 if(SHEAF_BUILD_TESTS)
   enable_testing()

@@ -3,10 +3,12 @@ sheaf_add_library(cli
   cli/bench_command.cpp
   cli/cat_command.cpp
   cli/check_command.cpp
+  cli/commands.cpp
   cli/console.cpp
   cli/driver.cpp
   cli/get_command.cpp
   cli/inspect_command.cpp
+  cli/manual.cpp
   cli/option_flags.cpp
   cli/plan_command.cpp
   cli/report.cpp

@@ -7,5 +7,8 @@ sheaf_add_program(sheaf-generate
   generate_vocabulary.cpp)
 target_link_libraries(sheaf-generate PRIVATE fmt::fmt)
 
+sheaf_add_program(sheaf-bench-harness harness_runs.cpp)
+target_link_libraries(sheaf-bench-harness PRIVATE sheaf::testing)
+
 sheaf_add_program(sheaf-bench-jobs jobs.cpp)
 target_link_libraries(sheaf-bench-jobs PRIVATE sheaf::cli)

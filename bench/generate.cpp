@@ -25,6 +25,9 @@ struct Content {
 
 constexpr std::array contents{
     Content{.name = "text", .suffix = "txt", .open = text},
+    Content{.name = "narrow-text", .suffix = "txt", .open = narrow_text},
+    Content{.name = "customers", .suffix = "csv", .open = customers},
+    Content{.name = "orders", .suffix = "csv", .open = orders},
     Content{.name = "long-words", .suffix = "txt", .open = long_words},
     Content{.name = "cjk-words", .suffix = "txt", .open = cjk_words},
     Content{.name = "cjk-unspaced", .suffix = "txt", .open = cjk_unspaced},

@@ -199,6 +199,20 @@ Source sales_csv(Request request) {
   return sales(request, encode, "id,product,store,cents\n");
 }
 
+Source customers(Request request) {
+  const auto encode = [](const Sale& sale, std::string& out) {
+    fmt::format_to(std::back_inserter(out), "{},{}\n", sale.id - 1, sale.product);
+  };
+  return sales(request, encode, "id,name\n");
+}
+
+Source orders(Request request) {
+  const auto encode = [](const Sale& sale, std::string& out) {
+    fmt::format_to(std::back_inserter(out), "{},{},{}\n", sale.id, sale.cents, sale.store);
+  };
+  return sales(request, encode, "id,customer,amount\n");
+}
+
 Source sales_jsonl(Request request) {
   return sales(request, [](const Sale& sale, std::string& out) {
     fmt::format_to(std::back_inserter(out), R"({{"id":{},"product":"{}","store":{},"cents":{}}})",

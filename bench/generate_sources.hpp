@@ -24,6 +24,7 @@ struct Request {
 
 // Lines of words.
 Source text(Request request);          // Zipf's law over a million words
+Source narrow_text(Request request);   // the same, over 100,000
 Source long_words(Request request);    // the same, with words of 20 to 60 letters
 Source cjk_words(Request request);     // the same, in ideographs
 Source cjk_unspaced(Request request);  // as it is really written, so that each line is one word
@@ -49,6 +50,8 @@ Source outlines(Request request);       // outline.schema: lists nested eight de
 
 // One table in three encodings, with the same rows for the same request.
 Source sales_java(Request request);  // sale.schema
+Source customers(Request request);   // CSV, numbered from 0
+Source orders(Request request);      // CSV, by the first 100,000 customers
 Source sales_csv(Request request);
 Source sales_jsonl(Request request);
 

@@ -31,10 +31,12 @@ Source lines_of(AppendWord append_word, Random random, std::string_view separato
   }};
 }
 
-Source natural_language(Request request, Spelling spelling, std::string_view separator = " ") {
+Source natural_language(Request request, Spelling spelling, std::string_view separator = " ",
+                        std::size_t size = vocabulary_size) {
   Random random(request.seed);
-  auto append_word = [words = Vocabulary(spelling, vocabulary_size, random)](
-                         std::string& out, Random& dice) { out += words.draw(dice); };
+  auto append_word = [words = Vocabulary(spelling, size, random)](std::string& out, Random& dice) {
+    out += words.draw(dice);
+  };
   return lines_of(std::move(append_word), random, separator);
 }
 
@@ -65,6 +67,10 @@ void append_plain_lines(const fs::path& file, std::string& out) {
 }  // namespace
 
 Source text(Request request) { return natural_language(request, Spelling::english); }
+
+Source narrow_text(Request request) {
+  return natural_language(request, Spelling::english, " ", 100'000);
+}
 
 Source long_words(Request request) { return natural_language(request, Spelling::long_words); }
 

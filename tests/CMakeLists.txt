@@ -12,7 +12,7 @@ if(SHEAF_FUZZ)
 endif()
 
 # The C++ blocks of the guides, in their order, make one more test file.
-set(guides "#include \"support/support.hpp\"\n")
+set(guides "#include \"support/support.hpp\"\n// NOLINTBEGIN(misc-use-internal-linkage)\n")
 foreach(guide writing-jobs testing-jobs)
   set(path ${PROJECT_SOURCE_DIR}/docs/${guide}.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
@@ -22,6 +22,7 @@ foreach(guide writing-jobs testing-jobs)
     set(text "${CMAKE_MATCH_2}")
   endwhile()
 endforeach()
+string(APPEND guides "// NOLINTEND(misc-use-internal-linkage)\n")
 string(REPLACE "int main(" "int guide_main(" guides "${guides}")
 file(CONFIGURE OUTPUT guides_test.cpp CONTENT "@guides@" @ONLY)
 
@@ -35,7 +36,7 @@ foreach(suite ${suites} guides)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
 endforeach()
 
-foreach(suite cache commands examples formats jobs reliability stages streaming)
+foreach(suite cache commands examples formats jobs reliability stages streaming text)
   add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli/${suite} PROPERTIES

@@ -16,8 +16,6 @@ bool looks_like_flag(const std::string& argument) {
   return argument.size() > 1 && argument[0] == '-' && (argument[1] < '0' || argument[1] > '9');
 }
 
-std::string long_name(const Flag& flag) { return flag.names.substr(flag.names.rfind(',') + 1); }
-
 std::vector<std::string> operands_of(const CLI::App& app, const Flags& flags) {
   std::vector<std::string> operands;
   bool flags_ended = false;
@@ -39,6 +37,15 @@ std::vector<std::string> operands_of(const CLI::App& app, const Flags& flags) {
 }
 
 }  // namespace
+
+std::string long_name(const Flag& flag) { return flag.names.substr(flag.names.rfind(',') + 1); }
+
+std::string usage_of(const Flag& flag) {
+  std::string term = flag.names;
+  if (const std::size_t comma = term.find(','); comma != std::string::npos)
+    term.insert(comma + 1, " ");
+  return flag.value_name.empty() ? term : term + " " + flag.value_name;
+}
 
 std::optional<std::vector<std::string>> parse_arguments(const Flags& flags,
                                                         std::span<const std::string> arguments) {
@@ -99,10 +106,7 @@ std::string describe_flags(const Flags& flags) {
   for (const Flag& flag : flags.all()) {
     if (heading == nullptr || *heading != flag.heading) text += "\n" + flag.heading + ":\n";
     heading = &flag.heading;
-    std::string term = flag.names;
-    if (const std::size_t comma = term.find(','); comma != std::string::npos)
-      term.insert(comma + 1, " ");
-    text += help_row(flag.value_name.empty() ? term : term + " " + flag.value_name, flag.help);
+    text += help_row(usage_of(flag), flag.help);
   }
   return text;
 }

@@ -20,4 +20,9 @@ std::string describe_flags(const Flags& flags);
 /// One row of a two-column list, with its second column wrapped.
 std::string help_row(const std::string& term, const std::string& text);
 
+/// "--key".
+std::string long_name(const Flag& flag);
+/// "-k, --key FIELD".
+std::string usage_of(const Flag& flag);
+
 }  // namespace sheaf::cli

@@ -63,6 +63,18 @@ class JobCommand : public Command {
   std::string report;
 };
 
+struct CommandEntry {
+  std::string name;
+  std::string operands;
+  std::string summary;
+  std::string example;  // Its arguments; a job has its own.
+  std::unique_ptr<Command> (*make)(Context&);
+
+  bool takes_job() const { return operands.starts_with("JOB"); }
+};
+
+std::vector<CommandEntry> commands();
+
 std::unique_ptr<Command> run_command(Context& context);
 std::unique_ptr<Command> plan_command(Context& context);
 std::unique_ptr<Command> bench_command(Context& context);

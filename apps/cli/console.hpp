@@ -12,7 +12,7 @@
 #include "sheaf/options.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(*-naming): spdlog's
 }
 
 namespace sheaf::cli {

@@ -8,46 +8,13 @@
 
 #include "cli/arguments.hpp"
 #include "cli/command.hpp"
+#include "cli/manual.hpp"
 #include "cli/signals.hpp"
 #include "sheaf/main.hpp"
 
 namespace sheaf {
 namespace cli {
 namespace {
-
-struct CommandEntry {
-  std::string name;
-  std::string operands;
-  std::string summary;
-  std::string example;  // Its arguments; a job has its own.
-  std::unique_ptr<Command> (*make)(Context&);
-
-  bool takes_job() const { return operands.starts_with("JOB"); }
-};
-
-std::vector<CommandEntry> commands() {
-  return {
-      {"run", "JOB INPUT...", "Run a job", "", run_command},
-      {"plan", "JOB INPUT...", "Show a job's tasks and run nothing", "", plan_command},
-      {"bench", "JOB INPUT...", "Time a job under each split strategy", "", bench_command},
-      {"check", "JOB INPUT...", "Look for dependence on splits, order or combining", "",
-       check_command},
-      {"cat", "PATH...", "Print records as JSON lines", "dumps --schema page.schema --limit 10",
-       cat_command},
-      {"get", "DIR KEY...", "Look keys up in MapFiles; exit 1 if one is absent",
-       "pages http://example.org/", get_command},
-      {"inspect", "PATH...", "Describe and verify files or a job's output", "pages",
-       inspect_command},
-      {"streaming", "-input ...", "Run a Hadoop Streaming command, with its own flags",
-       "-input logs -output counts -mapper map.py -reducer reduce.py -files map.py,reduce.py",
-       streaming_command},
-      {"submit", "JOB INPUT...", "Run a job on Slurm", "", submit_command},
-      {"freeze", "JOB INPUT...", "Plan a job for another scheduler to run in stages", "",
-       freeze_command},
-      {"stage", "WORK STAGE...", "Run one stage: map FIRST END, reduce FIRST END or commit",
-       "work map 0 100", stage_command},
-  };
-}
 
 template <class Named>
 Named& find_named(std::vector<Named>& all, const std::string& name, const std::string& what) {
@@ -70,6 +37,10 @@ class Driver {
     if (arguments.empty()) throw UsageError("a command is needed\n\n" + overview());
     if (asks_for_help(arguments.front()) || arguments.front() == "help") return print(overview());
     if (arguments.front() == "--version") return print("sheaf " SHEAF_VERSION "\n");
+    if (arguments.front() == "--manual") return print(man_page(program_, context_));
+    if (arguments.front() == "--manual=markdown") return print(markdown_page(program_, context_));
+    if (arguments.front() == "--complete")
+      return print(completions(arguments.subspan(1), context_));
 
     const CommandEntry& entry = find_named(commands_, arguments.front(), "command");
     arguments = arguments.subspan(1);

@@ -33,10 +33,10 @@ bool before(const Field& left, const Field& right) {
   }
   if (left.form >= Field::Form::text) return left.bytes < right.bytes;
   if (!left.is_real() && !right.is_real()) return left.integer < right.integer;
-  const auto left_real = static_cast<double>(left.number());
-  const auto right_real = static_cast<double>(right.number());
-  return detail::before(left_real, right_real) ||
-         (!detail::before(right_real, left_real) && left.number() < right.number());
+  const auto first = static_cast<double>(left.number());
+  const auto second = static_cast<double>(right.number());
+  return detail::before(first, second) ||
+         (!detail::before(second, first) && left.number() < right.number());
 }
 
 }  // namespace

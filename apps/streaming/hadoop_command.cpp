@@ -116,7 +116,8 @@ Strategy splits_by_lines(std::uint64_t count, const Registry& registry) {
       for (bool more = true; more; batch.clear()) {
         more = reader->read(batch);
         for (const Batch::Item& line : batch.records) {
-          if (seen++ % count != 0 || seen == 1 || line.offset == 1) continue;
+          const std::uint64_t number = seen++;
+          if (number % count != 0 || number == 0 || line.offset == 1) continue;
           tasks.push_back(
               {{{rest.directory, rest.file, rest.offset, line.offset - 1 - rest.offset}},
                whole.directory});
@@ -363,6 +364,7 @@ HadoopArguments::HadoopArguments(std::span<const std::string> arguments) {
       given_.emplace_back(given_.back().first, *argument);
     } else {
       std::vector<std::string> names;
+      names.reserve(hadoop_flags.size());
       for (const HadoopFlag& known : hadoop_flags) names.emplace_back(known.name);
       throw UsageError("Hadoop Streaming has no flag " + excerpt(*argument) +
                        suggest(*argument, names));

@@ -102,7 +102,7 @@ std::string make_working_directory(const std::map<std::string, std::string>& fil
 std::vector<std::string> shell_words(const std::string& command) {
   constexpr std::string_view plain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@";
-  const std::vector<std::string> through_shell{"/bin/sh", "-c", command};
+  std::vector<std::string> through_shell{"/bin/sh", "-c", command};
   std::vector<std::string> words;
   bool is_quoted = false;
   bool is_in_word = false;

@@ -49,8 +49,13 @@ class Case:
     name: str
     subject: Run
     targets: list[Target]
-    digest: Digest = exact_bytes
+    digest: Digest | None = exact_bytes
     max_rss: int | None = None
+    max_seconds: float | None = None
+    # Target: the subject's own CPU time is less than that of the processes it starts.
+    lighter_than_children: bool = False
+    # Inputs other than the subject's own.
+    more_data: tuple[Dataset, ...] = ()
     # The subject with sheaf's default of flushing its output to disk.
     synced: Run | None = None
     # Runs first, untimed. Its result is moved to workspace.PREPARED.

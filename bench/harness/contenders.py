@@ -1,5 +1,6 @@
 """The command lines of sheaf and its peers. Each peer is run in its quickest known way."""
 
+import shlex
 from dataclasses import dataclass, replace
 
 from .cases import Run
@@ -22,11 +23,21 @@ class Conversion:
 
 
 def sheaf(job: str, data: Dataset, *options: str, label: str = "sheaf") -> Run:
-    return Run(label, Program.SHEAF, _job_arguments(job, str(data.path), options), data)
+    return Run(label, Program.SHEAF, job_arguments(job, str(data.path), options), data)
 
 
 def user_job(job: str, data: Dataset, *options: str, label: str) -> Run:
     return replace(sheaf(job, data, *options, label=label), program=Program.USER_JOBS)
+
+
+def script(label: str, text: str, data: Dataset, program: Program = Program.TOOLS) -> Run:
+    return Run(label, program, (text,), data, prints_result=True)
+
+
+def after(step: str, run: Run) -> Run:
+    """A run of sheaf that follows a shell command, which is timed with it."""
+    text = f'{step}; exec "$0" {shlex.join(run.arguments)}'
+    return replace(run, program=Program.SCRIPT, arguments=(text,))
 
 
 def synced(run: Run) -> Run:
@@ -54,7 +65,7 @@ def sheaf_convert(job: Conversion, label: str = "sheaf") -> Run:
 
 
 def sheaf_count_sites(pages: Dataset) -> Run:
-    arguments = _job_arguments("group", str(PREPARED), ("--by", "site", "--count"))
+    arguments = job_arguments("group", str(PREPARED), ("--by", "site", "--count"))
     return Run("sheaf", Program.SHEAF, arguments, pages)
 
 
@@ -63,49 +74,49 @@ def sheaf_look_up(urls: Dataset) -> Run:
     return Run("sheaf", Program.SHEAF, arguments, urls, prints_result=True, data_on_stdin=True)
 
 
-def _job_arguments(job: str, source: str, options: tuple[str, ...]) -> tuple[str, ...]:
+def job_arguments(job: str, source: str, options: tuple[str, ...]) -> tuple[str, ...]:
     common = ("-o", str(OUTPUT), "--temp", str(TEMP), "--no-sync", "--quiet")
     return "run", job, source, *options, *common
 
 
 def duckdb_wordcount(data: Dataset, *, small_files: bool = False, indented: bool = False) -> Run:
-    lines = _read_small_files(data) if small_files else _read_lines(data)
+    lines = _read_small_files(data) if small_files else read_lines(data)
     words = f"SELECT unnest(string_split(l, ' ')) AS w FROM {lines}"
     skip_empty = "WHERE w <> ''" if indented else ""
-    return _duckdb(data, f"SELECT w, count(*) FROM ({words}) {skip_empty} GROUP BY w ORDER BY w")
+    return duckdb(data, f"SELECT w, count(*) FROM ({words}) {skip_empty} GROUP BY w ORDER BY w")
 
 
 def duckdb_sort(data: Dataset, *, key: str = "l[:10]", memory: int | None = None) -> Run:
     """The default key is right, and quicker than the whole line, where it tells lines apart."""
     limit = f"SET memory_limit = '{memory // MIB}MiB';" if memory else ""
-    return _duckdb(data, f"SELECT l FROM {_read_lines(data)} ORDER BY {key}", limit)
+    return duckdb(data, f"SELECT l FROM {read_lines(data)} ORDER BY {key}", limit)
 
 
 def duckdb_sales_by_product(data: Dataset) -> Run:
     columns = "columns = {id: 'BIGINT', product: 'VARCHAR', store: 'INTEGER', cents: 'INTEGER'}"
     if data.content == "sales-csv":
-        sales = f"read_csv({_glob(data)}, {columns}, header = true, auto_detect = false)"
+        sales = f"read_csv({glob(data)}, {columns}, header = true, auto_detect = false)"
     else:
-        sales = f"read_ndjson({_glob(data)}, {columns})"
-    return _duckdb(data, f"SELECT product, count(*), sum(cents) FROM {sales} GROUP BY 1 ORDER BY 1")
+        sales = f"read_ndjson({glob(data)}, {columns})"
+    return duckdb(data, f"SELECT product, count(*), sum(cents) FROM {sales} GROUP BY 1 ORDER BY 1")
 
 
-def _glob(data: Dataset) -> str:
+def glob(data: Dataset) -> str:
     return f"'{data.path}/*/*'"
 
 
-def _read_lines(data: Dataset) -> str:
+def read_lines(data: Dataset, options: str = "") -> str:
     dialect = "header = false, delim = '\t', quote = '', escape = '', auto_detect = false"
-    return f"read_csv({_glob(data)}, columns = {{l: 'VARCHAR'}}, {dialect})"
+    return f"read_csv({glob(data)}, columns = {{l: 'VARCHAR'}}, {dialect}{options})"
 
 
 def _read_small_files(data: Dataset) -> str:
     # read_text opens files the quickest but on one thread; materializing frees the rest from that.
-    lines = f"SELECT unnest(string_split(content, chr(10))) AS l FROM read_text({_glob(data)})"
+    lines = f"SELECT unnest(string_split(content, chr(10))) AS l FROM read_text({glob(data)})"
     return f"(WITH lines AS MATERIALIZED ({lines}) SELECT l FROM lines WHERE l <> '')"
 
 
-def _duckdb(data: Dataset, query: str, settings: str = "") -> Run:
+def duckdb(data: Dataset, query: str, settings: str = "") -> Run:
     script = (
         f"SET temp_directory = '{TEMP}'; {settings} "
         f"COPY ({query}) TO '{OUTPUT}' "

@@ -12,6 +12,11 @@ from .workspace import BENCH, PROJECT, SCRATCH, TEMP, BenchError
 class Program(Enum):
     SHEAF = "sheaf"
     USER_JOBS = "sheaf-bench-jobs"
+    HARNESS = "sheaf-bench-harness"
+    INDEX = "examples/inverted_index"
+    JOIN = "examples/join"
+    SCRIPT = "script"  # a shell script, in which $0 is sheaf
+    TOOLS = "tools"  # a shell script that does without sheaf
     GENERATE = "sheaf-generate"
     DUCKDB = "duckdb"
     JAVA = "java"
@@ -19,7 +24,7 @@ class Program(Enum):
 
     @property
     def is_peer(self) -> bool:
-        return self in (Program.DUCKDB, Program.JAVA, Program.RIPGREP)
+        return self in (Program.DUCKDB, Program.JAVA, Program.RIPGREP, Program.TOOLS)
 
 
 def output_of(command: Sequence[str]) -> str:
@@ -46,6 +51,8 @@ class Programs:
                 return [*self._java, *arguments]
             case Program.RIPGREP:
                 return [program.value, *arguments]
+            case Program.SCRIPT | Program.TOOLS:
+                return ["env", "LC_ALL=C", "sh", "-ec", *arguments, str(self._build / "sheaf")]
             case _:
                 return [str(self._build / program.value), *arguments]
 

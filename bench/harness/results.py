@@ -31,10 +31,18 @@ class Result:
     comparisons: list[Comparison]
 
 
-def judge_memory(case: Case, subject: Timing) -> list[Verdict]:
-    if case.max_rss is None:
-        return []
-    return [Verdict(f"≤ {case.max_rss >> 20} MiB", subject.peak_rss_bytes <= case.max_rss)]
+def judge_limits(case: Case, subject: Timing) -> list[Verdict]:
+    verdicts = []
+    if case.max_rss is not None:
+        met = subject.peak_rss_bytes <= case.max_rss
+        verdicts.append(Verdict(f"≤ {case.max_rss >> 20} MiB", met))
+    if case.max_seconds is not None:
+        met = subject.wall_seconds <= case.max_seconds
+        verdicts.append(Verdict(f"≤ {case.max_seconds:g} s", met))
+    if case.lighter_than_children:
+        share = subject.own_cpu_share
+        verdicts.append(Verdict(f"own CPU ({share:.0%}) below the children's", share < 0.5))
+    return verdicts
 
 
 def compare(case: Case, target: Target, subject: Timing, rival: Timing) -> Comparison:

@@ -6,7 +6,7 @@ from . import timing
 from .cases import Beats, Case, Run, Target
 from .digests import Digest
 from .programs import Programs
-from .results import Result, compare, judge_memory
+from .results import Result, compare, judge_limits
 from .timing import Timing
 from .workspace import OUTPUT, PREPARED, BenchError, remove
 
@@ -20,6 +20,8 @@ class Runner:
 
     def run(self, case: Case) -> Result:
         try:
+            for data in case.more_data:
+                data.load(self._programs)
             if case.preparation:
                 case.preparation.data.load(self._programs)
                 timing.execute(case.preparation, self._programs)
@@ -41,7 +43,7 @@ class Runner:
                 raise BenchError(f"{case.subject.label} and {target.rival.label} disagree")
             comparisons.append(compare(case, target, subject, rival))
         synced = self._measure(case.synced, None)[0].wall_seconds if case.synced else None
-        verdicts = judge_memory(case, subject)
+        verdicts = judge_limits(case, subject)
         return Result(case.name, case.subject.label, subject, synced, verdicts, comparisons)
 
     def _measure(self, run: Run, digest: Digest | None) -> tuple[Timing, str | None]:

@@ -6,6 +6,8 @@ import subprocess
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from .cases import Run
 from .programs import Programs
@@ -26,6 +28,13 @@ class Timing:
     cpu_seconds: float  # of that same run
     peak_rss_bytes: int
     runs: int
+    own_cpu_share: float  # the rest is its children's
+
+
+class Sample(NamedTuple):
+    wall: float
+    cpu: float
+    own_cpu_share: float
 
 
 def measure(run: Run, programs: Programs) -> Timing:
@@ -34,16 +43,15 @@ def measure(run: Run, programs: Programs) -> Timing:
     # others do without, because it adds a millisecond.
     samples = [execute(run, programs, ["time", "--format=%M", f"--output={_PEAK_RSS}"])]
     while any(
-        len(samples) < runs and sum(wall for wall, _ in samples) < seconds
+        len(samples) < runs and sum(sample.wall for sample in samples) < seconds
         for runs, seconds in REPEAT_LIMITS
     ):
         samples.append(execute(run, programs))
-    wall, cpu = min(samples)
-    return Timing(wall, cpu, int(_PEAK_RSS.read_text()) * 1024, len(samples))
+    best, peak = min(samples), int(_PEAK_RSS.read_text()) * 1024
+    return Timing(best.wall, best.cpu, peak, len(samples), samples[-1].own_cpu_share)
 
 
-def execute(run: Run, programs: Programs, wrapper: Sequence[str] = ()) -> tuple[float, float]:
-    """Runs the command once, and returns its wall and CPU seconds."""
+def execute(run: Run, programs: Programs, wrapper: Sequence[str] = ()) -> Sample:
     command = programs.command(run.program, run.arguments)
     remove(OUTPUT)
     remove(TEMP)
@@ -57,9 +65,17 @@ def execute(run: Run, programs: Programs, wrapper: Sequence[str] = ()) -> tuple[
         with subprocess.Popen(
             [*wrapper, *command], stdin=stdin, stdout=stdout, stderr=stderr
         ) as child:
-            _, status, usage = os.wait4(child.pid, 0)
+            os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
             wall = time.perf_counter() - start
+            own_cpu_share = _own_cpu_share(child.pid)
+            _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         complaint = _LOG.read_text(errors="replace")[-2000:]
         raise BenchError(f"{run.label} failed: {shlex.join(command)}\n{complaint}")
-    return wall, usage.ru_utime + usage.ru_stime
+    return Sample(wall, usage.ru_utime + usage.ru_stime, own_cpu_share)
+
+
+def _own_cpu_share(zombie: int) -> float:
+    fields = Path(f"/proc/{zombie}/stat").read_text().rpartition(")")[2].split()
+    user, system, children_user, children_system = map(int, fields[11:15])
+    return (user + system) / max(user + system + children_user + children_system, 1)

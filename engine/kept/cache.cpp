@@ -136,8 +136,8 @@ class Cache final : public Keeper {
                       [](const auto& entry) { return entry.first.modified; });
     std::uint64_t total = 0;
     for (const auto& [status, name] : entries) {
-      if ((total += status.size) > options_.cache_size)
-        files_.remove_all(join_path(options_.cache, name));
+      total += status.size;
+      if (total > options_.cache_size) files_.remove_all(join_path(options_.cache, name));
     }
   }
 

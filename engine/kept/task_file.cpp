@@ -85,7 +85,8 @@ void TaskFileWriter::add(std::uint32_t file, std::string_view key, std::string_v
 }
 
 void TaskFileWriter::added(std::size_t bytes) {
-  if ((buffered_ += StoredPair::header_size + bytes) >= layout_.buffer_bytes) flush();
+  buffered_ += StoredPair::header_size + bytes;
+  if (buffered_ >= layout_.buffer_bytes) flush();
 }
 
 void TaskFileWriter::flush() {

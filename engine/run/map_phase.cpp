@@ -160,8 +160,8 @@ class MapPhase {
       phase_.stop_if_abandoned(piece_);
       read_ += bytes;
       // Small files would otherwise make the total a contended cache line.
-      if ((unreported_ += bytes) >= 64 * kib)
-        phase_.workers_.advance(std::exchange(unreported_, 0));
+      unreported_ += bytes;
+      if (unreported_ >= 64 * kib) phase_.workers_.advance(std::exchange(unreported_, 0));
     }
 
     void take(const Piece& piece) {

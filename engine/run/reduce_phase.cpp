@@ -91,8 +91,8 @@ class ReducePhase {
     SortedPairs pairs({reduction_.ranges, reduction_.format, limit, spares_},
                       [&](std::uint64_t weight) {
                         stop_if_abandoned();
-                        if ((unreported += weight) >= mib)
-                          workers_.advance(std::exchange(unreported, 0));
+                        unreported += weight;
+                        if (unreported >= mib) workers_.advance(std::exchange(unreported, 0));
                       });
     PartWriter writer(parts_, std::min(limit, 32 * mib));
     detail::TaskState task;

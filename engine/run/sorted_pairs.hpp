@@ -38,7 +38,7 @@ class SortedPairs final : public detail::PairSource {
   struct Shared {
     const shuffle::Ranges& ranges;
     shuffle::RecordFormat format;
-    std::size_t merge_bytes;
+    std::size_t merge_bytes = 0;
     shuffle::Spares<shuffle::Merger>& spares;
   };
 

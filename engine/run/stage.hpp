@@ -14,7 +14,7 @@ struct Outlet {
 struct StageRun {
   const PlannedJob& planned;
   const Budget& budget;
-  std::size_t reserved_memory;  // Held by the stages before and after.
+  std::size_t reserved_memory = 0;  // Held by the stages before and after.
   const Clock& clock;
   Outlet main;
   Outlet named;

@@ -114,7 +114,8 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
   const std::uint32_t part =
       part_size_ > 0 && rules_.partitioner ? rules_.partitioner(key, format_.parts) : part_;
   std::optional<Blob> blob;
-  if (value.size() >= least_blob && (blob = set_apart(value))) {
+  if (value.size() >= least_blob) blob = set_apart(value);
+  if (blob) {
     value = {reinterpret_cast<const char*>(&*blob), sizeof(Blob)};
   }
 

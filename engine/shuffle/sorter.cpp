@@ -34,6 +34,7 @@ void insertion_sort(Entries entries) {
 /// Moves each entry to the next place for its digit. The places of several are taken before any is
 /// stored, or each count would wait for the store before it, which might have been to that count.
 template <class Digit>
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through
 void scatter(std::span<const Entry> from, Entry* to, std::uint32_t* next, Digit digit) {
   constexpr std::size_t together = 8;
   for (; from.size() >= together; from = from.subspan(together)) {

@@ -280,6 +280,7 @@ class Parser {
     const auto found = records_.find(name.text);
     if (found == records_.end()) {
       std::vector<std::string> known;
+      known.reserve(known.size() + records_.size());
       for (const auto& [declared, record] : records_) known.push_back(declared);
       for (const auto& [built, op] : type_names) known.emplace_back(built);
       lexer_.fail(name, excerpt(name.text) + " is not a type or an earlier record" +

@@ -196,7 +196,7 @@ std::unique_ptr<Reader> JsonLinesFormat::open(Input& input) const {
 }  // namespace
 
 void describe_json(std::string_view json, Visitor& visitor) {
-  thread_local dom::parser parser;  // Only so that its memory is kept.
+  static thread_local dom::parser parser;  // Only so that its memory is kept.
   dom::element whole;
   if (parser.parse(json.data(), json.size()).get(whole) != simdjson::SUCCESS) {
     throw Malformed(excerpt(json) + " is not JSON");

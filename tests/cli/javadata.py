@@ -15,6 +15,7 @@ def text(data):
 
 
 MARKER = bytes(range(16))
+CODECS = ["zlib", "gzip", "bzip2", "snappy", "lz4", "zstd"]
 SYNC = b"\xff\xff\xff\xff" + MARKER
 
 

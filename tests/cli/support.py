@@ -52,13 +52,13 @@ class Case(unittest.TestCase):
         paths = sorted((self.dir / directory).glob("part-*"))
         return b"".join(path.read_bytes() for path in paths).decode(errors="surrogateescape")
 
-    def call(self, *arguments, program=SHEAF, stdin=b"", **options):
+    def call(self, *arguments, program=SHEAF, stdin=b"", timeout=300, **options):
         done = subprocess.run(
             [program, *map(str, arguments)],
             cwd=self.dir,
             input=stdin,
             capture_output=True,
-            timeout=300,
+            timeout=timeout,
             **options,
         )
         done.out = done.stdout.decode(errors="surrogateescape")

@@ -71,6 +71,12 @@ class Usage(Case):
         self.assertRegex(shown, r"map +\[#+ *\] +\d+% +0:0\d left .*/s")
         self.assertNotRegex(shown, r"\x1b\[\d+m")
 
+    def test_the_reference_and_completion_follow_the_flags(self):
+        self.assertEqual(self.ok("--manual=markdown"), (ROOT / "docs/commands.md").read_text())
+        self.assertEqual(self.ok("--complete", "ch"), "check\n")
+        self.assertEqual(self.ok("--complete", "run", "grep", "--ig"), "--ignore-case\n")
+        self.assertEqual(self.ok("--complete", "run", "grep", "some/pa"), "")
+
     def test_the_commands_in_the_docs_run(self):
         for name in ("tests", "apps"):
             (self.dir / name).symlink_to(ROOT / name)

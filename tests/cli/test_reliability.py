@@ -51,8 +51,8 @@ class Faults(Case):
         ).returncode:
             self.skipTest("no private mount can be made")
         script = (
-            'mkdir small && mount -t tmpfs -o size=256k tmpfs small && ! "$0" run sort in -o small/out '
-            '&& [ -z "$(ls -A small)" ]'
+            'mkdir small && mount -t tmpfs -o size=256k tmpfs small '
+            '&& ! "$0" run sort in -o small/out && [ -z "$(ls -A small)" ]'
         )
         done = self.call("--map-root-user", "--mount", "sh", "-c", script, SHEAF, program="unshare")
         self.assertEqual(done.returncode, 0, done.err)

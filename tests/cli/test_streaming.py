@@ -7,7 +7,10 @@ from pathlib import Path
 from support import DATA, EXAMPLES, Case, json_lines, wait_for
 
 WORDS = "mawk '{ for (i = 1; i <= NF; i++) print $i \"\\t\" 1 }'"
-ADD = "mawk -F '\\t' '$1 != k && NR > 1 { print k \"\\t\" n; n = 0 } { k = $1; n += $2 } END { print k \"\\t\" n }'"
+ADD = (
+    "mawk -F '\\t' '$1 != k && NR > 1 { print k \"\\t\" n; n = 0 } "
+    "{ k = $1; n += $2 } END { print k \"\\t\" n }'"
+)
 MEAN = (
     'mawk \'$1 != k && NR > 1 { print k "\\t" s / n; s = n = 0 } { k = $1; s += $2; n++ } '
     'END { print k "\\t" s / n }\''
@@ -216,7 +219,8 @@ class Stream(Case):
         self.assertEqual(done.returncode, 1, done.err)
         self.assertRegex(
             done.out,
-            r"depends on how often values are combined.\n  with this input:\n(    numbers.*\n){3,4}  the",
+            r"depends on how often values are combined.\n"
+            r"  with this input:\n(    numbers.*\n){3,4}  the",
         )
         counting = [
             "check",

@@ -33,7 +33,8 @@ struct Data {
                                  shape == 3 ? "abcdefghijklmnopqrstuvwxyz"sv : "\0\1ab\xff"sv);
         if (shape == 4 && !random.one_in(10)) key = "hot";
         if (shape == 5) key = "k" + std::string(random.below(300), '\0');
-        const std::size_t size = random.one_in(300) ? 70'000 : random.one_in(20) ? 900 : 6;
+        std::size_t size = random.one_in(20) ? 900 : 6;
+        if (random.one_in(300)) size = 70'000;
         bytes += "k" + key + " " + random.text(size, "0123456789") + "\n";
       }
     }

@@ -4,12 +4,16 @@ from collections.abc import Callable
 
 from ..cases import Case
 from ..catalog import Catalog
-from . import cliffs, formats, main, scaling
+from . import api, cache, cliffs, formats, main, planning, scaling, streaming
 
 GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
     "main": main.cases,
     "scaling": scaling.cases,
     "cliffs": cliffs.cases,
     "formats": formats.cases,
+    "api": api.cases,
+    "streaming": streaming.cases,
+    "planning": planning.cases,
+    "cache": cache.cases,
     "huge": cliffs.huge_cases,
 }

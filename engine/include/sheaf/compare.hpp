@@ -50,7 +50,7 @@ struct Profile {
   double estimate(std::size_t cores) const;
 };
 
-inline constexpr std::array<std::size_t, 7> estimated_cores{4, 8, 16, 32, 64, 128, 256};
+inline constexpr std::array<std::size_t, 8> estimated_cores{2, 4, 8, 16, 32, 64, 128, 256};
 
 struct Trial {
   std::string strategy;

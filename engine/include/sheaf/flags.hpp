@@ -54,44 +54,43 @@ class Flags {
   /// A string, a number, or an optional or vector of one. A vector's flag may be repeated.
   template <class T>
   Flag& add(std::string names, std::string value_name, T& target, std::string help) {
-    return add({std::move(names), std::move(value_name), std::move(help),
-                [&target](const std::string& text) {
-      assign(target, text); },
-                requires { target.emplace_back();
-  }});
-}  // namespace sheaf
-
-/// A switch, which sets `target` to `value`.
-Flag& add_switch(std::string names, bool& target, std::string help, bool value = true) {
-  return add({std::move(names), "", std::move(help),
-              [&target, value](const std::string& /*text*/) { target = value; }});
-}
-
-/// Files the flags that follow under a heading in --help.
-void heading(std::string text) { heading_ = std::move(text); }
-const std::deque<Flag>& all() const { return flags_; }
-
-private:
-template <class T>
-static void assign(T& target, const std::string& text) {
-  if constexpr (std::integral<T>) {
-    static_assert(!std::same_as<T, bool>, "use add_switch for a bool");
-    target = static_cast<T>(
-        detail::parse_integer(text, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
-  } else if constexpr (std::floating_point<T>) {
-    target = static_cast<T>(detail::parse_real(text));
-  } else if constexpr (requires { target.emplace_back(); }) {
-    assign(target.emplace_back(), text);
-  } else if constexpr (requires { target.has_value(); }) {
-    assign(target.emplace(), text);
-  } else {
-    target = text;
+    const auto set = [&target](const std::string& text) { assign(target, text); };
+    return add({std::move(names), std::move(value_name), std::move(help), set, is_list<T>});
   }
-}
 
-std::deque<Flag> flags_;
-std::string heading_;
-}
-;
+  /// A switch, which sets `target` to `value`.
+  Flag& add_switch(std::string names, bool& target, std::string help, bool value = true) {
+    return add({std::move(names), "", std::move(help),
+                [&target, value](const std::string& /*text*/) { target = value; }});
+  }
+
+  /// Files the flags that follow under a heading in --help.
+  void heading(std::string text) { heading_ = std::move(text); }
+  const std::deque<Flag>& all() const { return flags_; }
+
+ private:
+  template <class T>
+  static constexpr bool is_list = requires(T list) { list.emplace_back(); };
+
+  template <class T>
+  static void assign(T& target, const std::string& text) {
+    if constexpr (std::integral<T>) {
+      static_assert(!std::same_as<T, bool>, "use add_switch for a bool");
+      target = static_cast<T>(detail::parse_integer(text, std::numeric_limits<T>::min(),
+                                                    std::numeric_limits<T>::max()));
+    } else if constexpr (std::floating_point<T>) {
+      target = static_cast<T>(detail::parse_real(text));
+    } else if constexpr (is_list<T>) {
+      assign(target.emplace_back(), text);
+    } else if constexpr (requires { target.has_value(); }) {
+      assign(target.emplace(), text);
+    } else {
+      target = text;
+    }
+  }
+
+  std::deque<Flag> flags_;
+  std::string heading_;
+};
 
 }  // namespace sheaf

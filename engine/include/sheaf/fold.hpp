@@ -92,7 +92,7 @@ struct Top {
     static State start(const Argument<V>& value) { return {V(value)}; }
     static void add(State& top, const Argument<V>& argument) {
       V value(argument);
-      const auto after = [](const V& left, const V& right) { return detail::before(right, left); };
+      const auto after = [](const V& one, const V& other) { return detail::before(other, one); };
       if (top.size() == Count) {
         if (!after(value, top.back())) return;
         top.pop_back();

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Has real Hadoop read what sheaf writes.
 #
-#   run.sh SHEAF [SUITE...]     suites: checker, mapfiles, codecs; all by default
+#   hadoop.sh SHEAF [SUITE...]     suites: checker, mapfiles, codecs; all by default
 set -euo pipefail
 
 if (($# == 0)); then
