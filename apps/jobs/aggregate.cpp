@@ -61,17 +61,20 @@ Type Aggregate::result_type() const {
   return optional_ ? Type{Kind::optional, {{kind_}}} : Type{kind_};
 }
 
-void Aggregate::add(const Field& field) {
-  if (function_ == Function::count) {
-    ++count_;
-  } else if (function_ == Function::min || function_ == Function::max) {
+Aggregate::Rest& Aggregate::rest() {
+  if (!rest_) rest_ = std::make_unique<Rest>();
+  return *rest_;
+}
+
+void Aggregate::add_other(const Field& field) {
+  if (!is_total()) {
     std::string scratch;
     offer(parses_ ? number_or_text(field) : convert(field, kind_, scratch));
   } else if (const Field number = field.is_number() ? field : to_number(field); !number.is_null()) {
     ++count_;
     if (number.is_real()) {
       has_reals_ = true;
-      reals_.add(number.real);
+      rest().reals.add(number.real);
     } else {
       integers_.total += number.integer;
     }
@@ -79,24 +82,25 @@ void Aggregate::add(const Field& field) {
 }
 
 Field Aggregate::best() const {
-  Field field = best_;
-  field.bytes = text_;
+  if (!rest_) return {};
+  Field field = rest_->best;
+  field.bytes = rest_->text;
   return field;
 }
 
 void Aggregate::offer(const Field& candidate) {
   if (candidate.is_null()) return;
-  if (best_.is_null() ||
+  if (best().is_null() ||
       (function_ == Function::min ? before(candidate, best()) : before(best(), candidate))) {
-    best_ = candidate;
-    text_ = candidate.bytes;
+    rest().best = candidate;
+    rest().text = candidate.bytes;
   }
 }
 
 void Aggregate::merge(const Aggregate& other) {
   count_ += other.count_;
   integers_.total += other.integers_.total;
-  reals_.add(other.reals_);
+  if (other.has_reals_) rest().reals.add(other.rest_->reals);
   has_reals_ |= other.has_reals_;
   offer(other.best());
 }
@@ -107,7 +111,7 @@ Field Aggregate::total() const {
   if (count_ == 0) return {};
   if (function_ == Function::sum && !has_reals_)
     return Field::of_integer(Sum::Of<std::int64_t>::finish(integers_));
-  ExactSum all = reals_;
+  ExactSum all = has_reals_ ? rest_->reals : ExactSum();
   all.add(integers_);
   return Field::of_real(function_ == Function::mean ? all.value() / static_cast<double>(count_)
                                                     : all.value());
@@ -120,17 +124,18 @@ void Aggregate::finish(bool nested, Buffer& out) const {
 }
 
 void Aggregate::put(Buffer& out) const {
+  const Field kept = best();
   for (const int small :
        {static_cast<int>(function_), static_cast<int>(kind_), static_cast<int>(optional_),
-        static_cast<int>(has_reals_), static_cast<int>(best_.form)}) {
+        static_cast<int>(has_reals_), static_cast<int>(kept.form)}) {
     out.push_back(static_cast<char>(small));
   }
   Encoding<WideSum>::put(out, {count_});
   Encoding<WideSum>::put(out, integers_);
-  if (has_reals_) reals_.put(out);
-  if (best_.is_null()) return;
-  out.append_big_endian(best_.is_real() ? std::bit_cast<std::int64_t>(best_.real) : best_.integer);
-  put_string(out, text_);
+  if (has_reals_) rest_->reals.put(out);
+  if (kept.is_null()) return;
+  out.append_big_endian(kept.is_real() ? std::bit_cast<std::int64_t>(kept.real) : kept.integer);
+  put_string(out, kept.bytes);
 }
 
 Aggregate Aggregate::take(Decoder& in) {
@@ -142,12 +147,13 @@ Aggregate Aggregate::take(Decoder& in) {
   const auto form = static_cast<Field::Form>(in.take<std::uint8_t>());
   taken.count_ = static_cast<std::int64_t>(Encoding<WideSum>::take(in).total);
   taken.integers_ = Encoding<WideSum>::take(in);
-  if (taken.has_reals_) taken.reals_ = ExactSum::take(in);
+  if (taken.has_reals_) taken.rest().reals = ExactSum::take(in);
   if (form == Field::Form::null) return taken;
   const auto bits = in.take<std::uint64_t>();
-  taken.best_ = Field::of_integer(static_cast<std::int64_t>(bits), form);
-  if (taken.best_.is_real()) taken.best_.real = std::bit_cast<double>(bits);
-  taken.text_ = in.take_string();
+  Rest& rest = taken.rest();
+  rest.best = Field::of_integer(static_cast<std::int64_t>(bits), form);
+  if (rest.best.is_real()) rest.best.real = std::bit_cast<double>(bits);
+  rest.text = in.take_string();
   return taken;
 }
 

@@ -19,7 +19,7 @@ struct GroupSettings {
   std::vector<Column> columns;  // In the order of their flags.
 
   KeyFields key;
-  std::vector<Aggregate> empty;
+  Aggregates empty;
 
   void declare(Flags& flags) {
     flags.add("--by", "FIELD,...", by,
@@ -79,7 +79,7 @@ struct Row {
 };
 
 struct Totals {
-  using State = std::vector<Aggregate>;
+  using State = Aggregates;
   using Result = Encoded;
 
   static State start(const Row& row) {

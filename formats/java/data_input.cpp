@@ -63,8 +63,11 @@ std::string Fault::describe() const {
 
 bool is_ascii(std::string_view bytes) {
   std::uint64_t seen = 0;
-  if (bytes.size() < sizeof seen) {
-    for (const char byte : bytes) seen |= static_cast<std::uint8_t>(byte);
+  if (bytes.empty()) return true;
+  if (bytes.size() < 4) {
+    seen = static_cast<std::uint8_t>(bytes.front() | bytes[bytes.size() / 2] | bytes.back());
+  } else if (bytes.size() < sizeof seen) {
+    seen = load<std::uint32_t>(bytes.data()) | load<std::uint32_t>(bytes.data() + bytes.size() - 4);
   } else {
     const std::size_t last = bytes.size() - sizeof seen;
     for (std::size_t at = 0; at < last; at += sizeof seen)

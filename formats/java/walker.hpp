@@ -29,7 +29,7 @@ class Walker {
   /// Adds the schema's selected fields, as the last walks left them.
   void add_selected(std::vector<Field>& fields) const {
     for (const Slot slot : schema_.selected())
-      fields.push_back(slots_[static_cast<std::size_t>(slot)]);
+      fields.emplace_back(slots_[static_cast<std::size_t>(slot)]);
   }
 
  private:

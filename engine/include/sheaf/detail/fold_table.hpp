@@ -163,6 +163,10 @@ class FoldTable {
 
   void fold_anywhere(const Waiting& item) {
     std::size_t index = home_of(item.hash, shift_);
+    if constexpr (sizeof(Slot) > 64) {  // Its cache lines are then missed together, not in turn.
+      for (std::size_t at = 64; at < std::min<std::size_t>(2 * sizeof(Slot), 320); at += 64)
+        __builtin_prefetch(reinterpret_cast<const char*>(&slots_[index]) + at);
+    }
     for (; !slots_[index].key.empty(); index = (index + 1) & (slots_.size() - 1)) {
       Slot& slot = slots_[index];
       if (slot.key.same_bits(item.key) || slot.key.same_long_key(item.key)) {
