@@ -23,6 +23,5 @@ def cases(data: Catalog) -> list[Case]:
             [Within(find, 1.2, Unit.FILE)],
             None,
             max_rss=BYTES_PER_FILE * count,
-            keep_input=False,
         )
     ]
