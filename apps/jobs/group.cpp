@@ -19,7 +19,7 @@ struct GroupSettings {
   std::vector<Column> columns;  // In the order of their flags.
 
   KeyFields key;
-  Aggregates empty;
+  std::vector<Aggregate> empty;
 
   void declare(Flags& flags) {
     flags.add("--by", "FIELD,...", by,
@@ -83,7 +83,7 @@ struct Totals {
   using Result = Encoded;
 
   static State start(const Row& row) {
-    State totals = row.settings->empty;
+    State totals(row.settings->empty.begin(), row.settings->empty.end());
     add(totals, row);
     return totals;
   }

@@ -18,5 +18,5 @@ target_link_libraries(peak PRIVATE sheaf::cli)
 
 enable_testing()
 add_executable(peak_test peak_test.cpp)
-target_link_libraries(peak_test PRIVATE sheaf::testing)
+target_link_libraries(peak_test PRIVATE sheaf::cli)
 add_test(NAME peak COMMAND peak_test)
