@@ -3,19 +3,24 @@ sheaf_add_library(cli
   cli/bench_command.cpp
   cli/cat_command.cpp
   cli/check_command.cpp
-  cli/commands.cpp
+  cli/command.cpp
   cli/console.cpp
   cli/driver.cpp
+  cli/freeze_command.cpp
   cli/get_command.cpp
   cli/inspect_command.cpp
   cli/manual.cpp
   cli/option_flags.cpp
+  cli/phrases.cpp
   cli/plan_command.cpp
+  cli/printer.cpp
+  cli/record_printing.cpp
   cli/report.cpp
   cli/run_command.cpp
   cli/signals.cpp
-  cli/stage_commands.cpp
+  cli/stage_command.cpp
   cli/streaming_command.cpp
+  cli/submit_command.cpp
   cli/summary.cpp
   jobs/aggregate.cpp
   jobs/grep.cpp
@@ -23,6 +28,7 @@ sheaf_add_library(cli
   jobs/jobs.cpp
   jobs/keyed.cpp
   jobs/word_count.cpp
+  process/spawn.cpp
   slurm/slurm.cpp
   streaming/aggregators.cpp
   streaming/child.cpp
@@ -30,7 +36,6 @@ sheaf_add_library(cli
   streaming/hadoop_command.cpp
   streaming/key_specs.cpp
   streaming/properties.cpp
-  streaming/spawn.cpp
   streaming/stream_job.cpp
   streaming/stream_settings.cpp)
 

@@ -1,11 +1,11 @@
 sheaf_add_library(engine
   check/check.cpp
   check/check_report.cpp
-  check/child.cpp
-  check/compare.cpp
   check/mismatch.cpp
-  check/profile.cpp
   check/sample.cpp
+  cluster/stages.cpp
+  compare/compare.cpp
+  compare/profile.cpp
   core/bytes.cpp
   core/counters.cpp
   core/encoding.cpp
@@ -18,25 +18,26 @@ sheaf_add_library(engine
   core/scan.cpp
   core/show.cpp
   core/type.cpp
+  io/child.cpp
   io/file_system.cpp
   io/input.cpp
   io/input_opener.cpp
   io/native_file_system.cpp
+  io/paths.cpp
   io/tolerance.cpp
   kept/cache.cpp
   kept/identity.cpp
-  kept/stages.cpp
   kept/task_file.cpp
+  prepare/budget.cpp
+  prepare/pair_store.cpp
+  prepare/planned_job.cpp
   run/batch_stream.cpp
-  run/budget.cpp
   run/destination.cpp
   run/keys.cpp
   run/map_phase.cpp
   run/named_outputs.cpp
   run/output_directory.cpp
-  run/pair_store.cpp
   run/part_writer.cpp
-  run/planned_job.cpp
   run/reduce_phase.cpp
   run/run.cpp
   run/sorted_pairs.cpp
@@ -52,7 +53,6 @@ sheaf_add_library(engine
   shuffle/store.cpp
   split/listing.cpp
   split/name_filter.cpp
-  split/paths.cpp
   split/pieces.cpp
   split/plan_check.cpp
   split/strategies.cpp

@@ -1,12 +1,13 @@
 sheaf_add_library(formats
   binary/fixed_reader.cpp
   binary/plain_fields.cpp
-  binary/signatures.cpp
   binary/whole_reader.cpp
   codec/blocks.cpp
   codec/codec.cpp
   codec/deflate.cpp
   codec/streams.cpp
+  detect/signatures.cpp
+  detect/utf8.cpp
   explain.cpp
   hadoop/checksums.cpp
   hadoop/header.cpp
@@ -30,19 +31,20 @@ sheaf_add_library(formats
   java/schema_parser.cpp
   java/walker.cpp
   java/writables.cpp
+  print/cells.cpp
+  print/json.cpp
+  print/json_value.cpp
+  print/numbers.cpp
   registry.cpp
-  text/cells.cpp
   text/csv_header.cpp
   text/csv_reader.cpp
   text/csv_rows.cpp
   text/csv_writer.cpp
-  text/json.cpp
   text/json_lines_reader.cpp
   text/key_value_reader.cpp
   text/line_splitter.cpp
   text/line_writer.cpp
   text/lines_reader.cpp
-  text/numbers.cpp
   text/text_writer.cpp
   text/transcode.cpp)
 

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "binary/signatures.hpp"
+#include "detect/signatures.hpp"
 #include "hadoop/pair_layout.hpp"
 #include "java/walker.hpp"
+#include "print/json.hpp"
+#include "sheaf/detail/inspect.hpp"
 #include "sheaf/formats.hpp"
-#include "sheaf/inspect.hpp"
-#include "text/json.hpp"
 
 namespace sheaf {
 namespace {

@@ -1,4 +1,4 @@
-#include "sheaf/inspect.hpp"
+#include "sheaf/detail/inspect.hpp"
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <map>
 
-#include "binary/signatures.hpp"
+#include "detect/signatures.hpp"
 #include "hadoop/checksums.hpp"
 #include "hadoop/map_check.hpp"
 #include "hadoop/pair_layout.hpp"
 #include "hadoop/stored_types.hpp"
 #include "java/walker.hpp"
-#include "sheaf/input_opener.hpp"
+#include "sheaf/detail/input_opener.hpp"
 
 namespace sheaf {
 namespace {

@@ -1,5 +1,5 @@
-#include "binary/signatures.hpp"
 #include "codec/codec.hpp"
+#include "detect/signatures.hpp"
 #include "entries.hpp"
 #include "java/record_decoder.hpp"
 #include "sheaf/formats.hpp"
@@ -46,10 +46,10 @@ Registry standard_registry() {
   registry.writers.add("mapfile", make_map_file_writer);
 
   for (const codec::Codec& codec : codec::all()) {
-    registry.decompressors.add(std::string(codec.suffix),
-                               [&codec](std::unique_ptr<ByteSource> source) {
-                                 return codec::decoding(codec, std::move(source));
-                               });
+    const auto decode = [&codec](std::unique_ptr<ByteSource> source) {
+      return codec::decoding(codec, std::move(source));
+    };
+    registry.decompressors.add(std::string(codec.suffix), {decode, codec.decompressor_bytes});
   }
   return registry;
 }

@@ -40,5 +40,5 @@ foreach(suite cache commands examples formats jobs reliability stages streaming 
   add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli/${suite} PROPERTIES
-    ENVIRONMENT "SHEAF_BUILD=${PROJECT_BINARY_DIR};SHEAF_SANITIZED=${SHEAF_SANITIZED}")
+    ENVIRONMENT "SHEAF_BUILD=${PROJECT_BINARY_DIR};SHEAF_SANITIZED=$<$<BOOL:${SHEAF_SANITIZED}>:1>")
 endforeach()

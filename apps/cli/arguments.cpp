@@ -26,9 +26,14 @@ std::vector<std::string> operands_of(const CLI::App& app, const Flags& flags) {
       std::vector<std::string> names;
       for (const Flag& flag : flags.all()) names.push_back(long_name(flag));
       const std::string name = argument.substr(0, argument.find('='));
-      const std::string advice = suggest(name, names);
-      throw UsageError("there is no option " + excerpt(name) +
-                       advice.substr(0, advice.find(" The choices")) + " --help lists them");
+      std::string advice = suggest(name, names);
+      advice = advice.substr(0, advice.find(" The choices")) +
+               " Add --help to this command for its options";
+      if (!argument.starts_with("--"))
+        advice +=
+            ". Quote a value that has spaces, and put -- before a key or path that starts with a "
+            "dash";
+      throw UsageError("there is no option " + excerpt(name) + advice);
     } else {
       operands.push_back(std::move(argument));
     }
@@ -58,16 +63,25 @@ std::optional<std::vector<std::string>> parse_arguments(const Flags& flags,
       CLI::Option* option = flag.value_name.empty()
                                 ? app.add_flag(flag.names)->disable_flag_override()
                                 : app.add_option(flag.names)->type_name(flag.value_name);
-      uses[option->take_all()->required(flag.is_required)] = {&flag, 0};
+      uses[option->take_all()] = {&flag, 0};
     }
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
   } catch (const CLI::Error& error) {
+    for (const Flag& flag : flags.all()) {
+      if (!flag.value_name.empty() && long_name(flag) == arguments.back())
+        throw UsageError(long_name(flag) + " needs a value: " + usage_of(flag));
+    }
     throw UsageError(error.what());
   }
 
   std::vector<std::string> operands = operands_of(app, flags);
+  // Only now, since a flag that is missing may be one that is mistyped.
+  for (const auto& [option, use] : uses) {
+    if (use.first->is_required && option->empty())
+      throw UsageError(long_name(*use.first) + " is required");
+  }
   for (const CLI::Option* option : app.parse_order()) {
     auto& [flag, count] = uses.at(option);
     const std::string& value = option->results().at(count++);

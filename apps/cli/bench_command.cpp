@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/option_flags.hpp"
 #include "cli/report.hpp"
 #include "cli/signals.hpp"
 #include "sheaf/detail/job.hpp"
@@ -13,8 +14,8 @@ namespace {
 void print_times(const Comparison& comparison, Printer& out) {
   constexpr const char* row =
       "{:<14} {:>7} {:>8} {:>6} {:>7} {:>7} {:>7} {:>7} {:>7} {:>5} {:>10} {:>10}  {}";
-  out.print_line(fmt::format(row, "strategy", "tasks", "seconds", "spread", "listing", "map",
-                             "shuffle", "reduce", "slowest", "cores", "spilled", "peak", "result"));
+  out.print_line(fmt::format(row, "strategy", "tasks", "seconds", "spread", "plan", "map", "cut",
+                             "reduce", "slowest", "cores", "spilled", "peak", "result"));
   const auto fixed = [](double seconds) { return fmt::format("{:.3f}", seconds); };
   for (const Trial& trial : comparison.trials) {
     if (!trial.failure.empty()) {
@@ -24,8 +25,10 @@ void print_times(const Comparison& comparison, Printer& out) {
     const Profile& profile = trial.profile;
     out.print_line(fmt::format(
         row, trial.name(), profile.tasks.size(), fixed(trial.median()),
-        fmt::format("±{:.0f}%",
-                    50 * (trial.seconds.back() - trial.seconds.front()) / trial.median()),
+        trial.seconds.size() == 1
+            ? "-"
+            : fmt::format("±{:.0f}%",
+                          50 * (trial.seconds.back() - trial.seconds.front()) / trial.median()),
         fixed(profile.seconds.plan), fixed(profile.seconds.map), fixed(profile.seconds.cut),
         fixed(profile.seconds.reduce), fixed(profile.slowest_task()),
         fmt::format("{:.1f}", trial.cpu_seconds / trial.median()),
@@ -53,8 +56,10 @@ void print_advice(const Comparison& comparison, const Options& options, Printer&
         "The mapper is stateless, so idle workers helped with large tasks; --no-helping turns that "
         "off.");
   } else {
-    out.print_line(options.helping ? "No idle worker took a share of another's task."
-                                   : "Idle workers did not help (--no-helping).");
+    out.print_line(
+        options.helping
+            ? "No idle worker took a share of another's task; that needs a stateless C++ mapper."
+            : "Idle workers did not help (--no-helping).");
   }
   if (std::ranges::any_of(comparison.trials, [](const Trial& trial) {
         return trial.failure.empty() && !trial.is_equal;
@@ -77,11 +82,17 @@ class BenchCommand final : public JobCommand {
     flags.heading("Bench");
     flags.add("--repeats", "N", how_.repeats,
               "Timed runs of each strategy, after one to warm up. Default: 3");
-    flags.add("--try", "STRATEGY", how_.strategies,
-              "Compare only these with directory. Default: all");
-    flags.add({"--try-size", "SIZE", "The split sizes to try. Default: four around the usual one",
-               [this](const std::string& text) { how_.split_sizes.push_back(parse_size(text)); },
+    flags.add({"--try", "STRATEGY,...", "Compare only these with directory. Default: all",
+               [this](const std::string& list) {
+                 std::ranges::copy(items_of(list), std::back_inserter(how_.strategies));
+               },
                true});
+    flags.add(
+        {"--try-size", "SIZE,...", "The split sizes to try. Default: four around the usual one",
+         [this](const std::string& list) {
+           std::ranges::transform(items_of(list), std::back_inserter(how_.split_sizes), parse_size);
+         },
+         true});
     flags.add_switch("--cold", how_.cold, "Drop the input from the page cache before each run");
     flags.add_switch("--json", json_, "Print the report's data, for scripts");
     JobCommand::declare(flags);

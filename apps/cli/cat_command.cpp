@@ -2,12 +2,64 @@
 
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
-#include "cli/record_text.hpp"
-#include "sheaf/input_opener.hpp"
-#include "sheaf/tolerance.hpp"
+#include "cli/record_printing.hpp"
+#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/detail/inspect.hpp"
+#include "sheaf/detail/tolerance.hpp"
 
 namespace sheaf::cli {
 namespace {
+
+/// The records of each file in turn. Unlike a job, it chooses a reader for each, so it can show a
+/// tree of mixed formats.
+class RecordSource {
+ public:
+  /// All but the limit must outlive it.
+  RecordSource(InputOpener& opener, const Listing& listing, Tolerance& tolerance,
+               std::uint64_t limit)
+      : opener_(opener), directories_(listing.directories), tolerance_(tolerance), left_(limit) {}
+
+  bool fill(Stretch& stretch) {
+    if (left_ == 0 || (!reader_ && !open_next())) return false;
+    stretch.path = input_->path();
+    stretch.type = type_;
+    std::vector<Batch::Item>& records = stretch.batch.records;
+    try {
+      if (!tolerance_.read(*reader_, *input_, stretch.batch)) reader_.reset();
+    } catch (const Error&) {
+      if (records.size() < left_) throw;
+    }
+    records.resize(std::min<std::uint64_t>(records.size(), left_));
+    left_ -= records.size();
+    return true;
+  }
+
+ private:
+  bool open_next() {
+    if (directories_.empty()) return false;
+    const ListedDirectory& directory = directories_.front();
+    const ListedFile& file = directory.files[next_file_++];
+    if (next_file_ == directory.files.size()) {
+      directories_ = directories_.subspan(1);
+      next_file_ = 0;
+    }
+    const std::string path = join_path(directory.path, file.name);
+    format_ = opener_.make_format({ReadRequest::Shape::records}, path, &file);
+    type_ = format_->record_type();
+    reader_ = format_->open(input_.emplace(opener_.open(path, file)));
+    return true;
+  }
+
+  InputOpener& opener_;
+  std::span<const ListedDirectory> directories_;
+  std::size_t next_file_ = 0;
+  Tolerance& tolerance_;
+  std::uint64_t left_;
+  std::unique_ptr<InputFormat> format_;
+  Type type_;
+  std::optional<Input> input_;
+  std::unique_ptr<Reader> reader_;
+};
 
 class CatCommand final : public Command {
  public:
@@ -26,58 +78,30 @@ class CatCommand final : public Command {
   int run(const std::vector<std::string>& operands) override {
     take_inputs(operands);
     InputOpener opener(options, registry, 128 * kib);
-    Tolerance tolerance(options.skip_bad);
+    const Listing listing = opener.list();
     Printer out(*options.files);
-    for (const ListedDirectory& directory : opener.list().directories) {
-      for (const ListedFile& file : directory.files) {
-        if (left_ == 0) break;
-        const std::string path = join_path(directory.path, file.name);
-        if (explain_) {
-          Input input = opener.open(path, file);
-          left_ -=
-              explain(input, options, left_, [&](std::string_view line) { out.print_line(line); });
-        } else {
-          print_file(opener, path, file, tolerance, out);
-        }
-      }
+    if (explain_) {
+      explain_all(opener, listing, out);
+      return 0;
     }
-    out.flush();
+    Tolerance tolerance(options.skip_bad);
+    RecordSource records(opener, listing, tolerance, left_);
+    print_records([&](Stretch& stretch) { return records.fill(stretch); }, raw_, out);
     for (const std::string& loss : tolerance.losses()) console.warn("skipped " + loss);
     return 0;
   }
 
  private:
-  /// Unlike a job, cat chooses a reader for each file, so it can show a tree of mixed formats.
-  void print_file(InputOpener& opener, const std::string& path, const ListedFile& file,
-                  Tolerance& tolerance, Printer& out) {
-    const std::unique_ptr<InputFormat> format =
-        opener.make_format({ReadRequest::Shape::records}, path, &file);
-    const Type type = format->record_type();
-    Input input = opener.open(path, file);
-    const std::unique_ptr<Reader> reader = format->open(input);
-    Batch batch;
-    for (bool more = true; more && left_ > 0; batch.clear()) {
-      try {
-        more = tolerance.read(*reader, input, batch);
-      } catch (const Error&) {
-        print_batch(type, input, batch, out);
-        if (left_ > 0) throw;
+  void explain_all(InputOpener& opener, const Listing& listing, Printer& out) {
+    for (const ListedDirectory& directory : listing.directories) {
+      for (const ListedFile& file : directory.files) {
+        if (left_ == 0) break;
+        Input input = opener.open(join_path(directory.path, file.name), file);
+        left_ -=
+            explain(input, options, left_, [&](std::string_view line) { out.print_line(line); });
       }
-      print_batch(type, input, batch, out);
     }
-  }
-
-  void print_batch(const Type& type, const Input& input, const Batch& batch, Printer& out) {
-    for (const Batch::Item& item : batch.records) {
-      if (left_ == 0) return;
-      try {
-        append_record(type, item.bytes, raw_, out.line());
-      } catch (const Malformed& fault) {
-        input.fail(item.offset, fault.what());
-      }
-      out.end_line();
-      --left_;
-    }
+    out.flush();
   }
 
   bool raw_ = false;

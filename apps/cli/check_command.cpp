@@ -22,15 +22,9 @@ class Capturing final : public ForwardingFileSystem {
 
 /// Quoted, so that a difference in white space can be seen. Line ends and a byte-order mark are not
 /// compared, since editors change them.
-std::vector<std::string> lines_of(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+std::vector<std::string> quoted_lines(std::string_view text) {
   std::vector<std::string> all;
-  const Lines lines(text);
-  for (std::size_t at = 0; at < text.size();) {
-    const Lines::Line line = lines.line_at(at, at);
-    all.push_back(fmt::format("{:?}", line.text));
-    at = line.next;
-  }
+  for (const std::string_view line : lines_of(text)) all.push_back(fmt::format("{:?}", line));
   return all;
 }
 
@@ -42,8 +36,9 @@ class CheckCommand final : public JobCommand {
     flags.heading("Check");
     flags.add("--seed", "N", how_.seed, "Of the sample and the changes. Default: 1");
     flags.add("--sample", "N", how_.most_records, "The most records to take. Default: 20000");
-    flags.add("--expect", "FILE", expected_,
-              "Also run on the whole input, and compare the output with this file");
+    flags.add("--expect", "PATH", expected_,
+              "Also run on the whole input, and compare the output with this file or earlier "
+              "output; with several parts, in any order");
     JobCommand::declare(flags);
   }
 
@@ -55,13 +50,27 @@ class CheckCommand final : public JobCommand {
     const bool is_expected = expected_.empty() || compare(out);
     const CheckReport found = check(job, options, registry, how_);
     out.print(printable(found.text()));
+    if (!is_expected && found)
+      out.print_line("FAILED: the output is not the expected one; see above");
     out.flush();
     return is_expected && found ? 0 : 1;
   }
 
  private:
   bool compare(Printer& out) {
-    const std::string expected = read_whole_file(*options.files, expected_);
+    Options of_expected;
+    of_expected.inputs = {expected_};
+    of_expected.files = options.files;
+    std::vector<std::string> paths{expected_};
+    if (options.files->status(expected_).kind == FileStatus::Kind::directory) {
+      paths.clear();
+      for (const ListedDirectory& directory : list_inputs(of_expected).directories) {
+        for (const ListedFile& file : directory.files)
+          paths.push_back(join_path(directory.path, file.name));
+      }
+    }
+    std::string expected;
+    for (const std::string& path : paths) expected += read_whole_file(*options.files, path);
     options.own_files.push_back(expected_);
     Capturing files(*options.files);
     Options whole = options;
@@ -69,7 +78,8 @@ class CheckCommand final : public JobCommand {
     whole.output = std::string("-");
     sheaf::run(job, whole, registry);
     const std::string mismatch =
-        describe_mismatch(lines_of(expected), lines_of(files.captured.standard_output()));
+        describe_mismatch(quoted_lines(expected), quoted_lines(files.captured.standard_output()),
+                          options.reducers <= 1 && paths.size() == 1);
     console.clear_progress();
     out.print(mismatch.empty()
                   ? fmt::format("passed: the output equals {}\n", expected_)

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "cli/console.hpp"
+#include "cli/phrases.hpp"
+#include "cli/printer.hpp"
 #include "sheaf/registry.hpp"
 
 namespace sheaf {
@@ -37,11 +39,19 @@ class Command {
   }
   virtual std::string own_help() const { return ""; }
 
-  virtual void declare(Flags& flags) = 0;
+  /// They set this object's members, and the context's.
+  Flags flags() {
+    Flags all;
+    declare(all);
+    console.add_flags(all);
+    return all;
+  }
   /// Returns the exit status.
   virtual int run(const std::vector<std::string>& operands) = 0;
 
  protected:
+  virtual void declare(Flags& flags) = 0;
+
   /// Adds the operands to what --inputs-from named.
   void take_inputs(const std::vector<std::string>& operands) {
     options.inputs.insert(options.inputs.end(), operands.begin(), operands.end());

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/phrases.hpp"
 #include "sheaf/error.hpp"
 
 namespace sheaf::cli {
@@ -110,55 +111,6 @@ void Console::show(const Progress& progress) {
   fmt::print(stderr, "\r{}  {}  {}/s\x1b[K", line, human_size(progress.done),
              human_size(static_cast<std::uint64_t>(rate)));
   bar_is_shown_ = true;
-}
-
-Printer::~Printer() {
-  try {
-    flush();
-  } catch (const Error&) {
-    return;  // Only on the way out of a failure, which is the one to report.
-  }
-}
-
-void Printer::end_line() { print("\n"); }
-
-void Printer::print(std::string_view text) {
-  pending_.append(text);
-  whole_ = pending_.size();
-  if (whole_ >= 128 * kib) flush();
-}
-
-void Printer::flush() {
-  const std::string_view lines = pending_.view().substr(0, std::exchange(whole_, 0));
-  pending_.clear();
-  file_->write_all(written_, {&lines, 1});
-  written_ += lines.size();
-}
-
-std::string human_size(std::uint64_t bytes) {
-  if (bytes < kib) return fmt::format("{} B", bytes);
-  double size = static_cast<double>(bytes) / kib;
-  std::string_view units = "KMGTPE";
-  for (; size >= kib; size /= kib) units.remove_prefix(1);
-  return fmt::format("{:.1f} {}iB", size, units.front());
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  std::string plural(noun);
-  if (count != 1)
-    plural = noun.ends_with("ry") ? plural.substr(0, noun.size() - 1) + "ies" : plural + "s";
-  return fmt::format("{} {}", fmt::group_digits(count), plural);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    const bool is_control =
-        (letter >= 0 && letter < ' ' && letter != '\n' && letter != '\t') || letter == '\x7f';
-    safe +=
-        is_control ? fmt::format("\\x{:02x}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return safe;
 }
 
 }  // namespace sheaf::cli

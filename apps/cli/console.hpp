@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "sheaf/bytes.hpp"
 #include "sheaf/flags.hpp"
 #include "sheaf/options.hpp"
 
@@ -50,37 +49,5 @@ class Console {
   Clock::time_point started_ = Clock::now();
   Clock::time_point phase_started_ = started_;
 };
-
-/// Standard output, buffered. What was added before a failure is still written.
-class Printer {
- public:
-  explicit Printer(FileSystem& files) : file_(files.create("-")) {}
-  Printer(const Printer&) = delete;
-  Printer& operator=(const Printer&) = delete;
-  ~Printer();
-
-  /// For the next line; end_line() keeps it.
-  Buffer& line() { return pending_; }
-  void end_line();
-  void print(std::string_view text);
-  void print_line(std::string_view text) {
-    pending_.append(text);
-    end_line();
-  }
-  void flush();
-
- private:
-  std::unique_ptr<File> file_;
-  Buffer pending_;
-  std::size_t whole_ = 0;  // The bytes of pending_ that are finished lines.
-  std::uint64_t written_ = 0;
-};
-
-/// Such as "1.5 GiB".
-std::string human_size(std::uint64_t bytes);
-/// Such as "1 file" or "12,000 files".
-std::string counted(std::uint64_t count, std::string_view noun);
-/// Control characters in a file's name must not reach the terminal.
-std::string printable(std::string_view text);
 
 }  // namespace sheaf::cli

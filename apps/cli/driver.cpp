@@ -28,6 +28,19 @@ Named& find_named(std::vector<Named>& all, const std::string& name, const std::s
 
 bool asks_for_help(const std::string& argument) { return argument == "--help" || argument == "-h"; }
 
+/// A failure of the job's own code has that nested in it, and is no damage to pass over.
+void advise_on_damage(const DataError& error, const std::string& program, const Context& context) {
+  if (context.job == nullptr || dynamic_cast<const std::nested_exception*>(&error) != nullptr)
+    return;
+  if (!context.options.schema.empty()) {
+    context.console.note(
+        fmt::format("`{} cat FILE --schema {} --explain` shows each field up to that place",
+                    program, context.options.schema));
+  }
+  context.console.note(
+      "--skip-bad N passes over damage and lists what is lost; --exclude GLOB leaves a file out");
+}
+
 class Driver {
  public:
   Driver(std::string program, Context& context)
@@ -35,6 +48,11 @@ class Driver {
 
   int run(std::span<const std::string> arguments) {
     if (arguments.empty()) throw UsageError("a command is needed\n\n" + overview());
+    if (arguments.front() == "help" && arguments.size() > 1) {
+      std::vector<std::string> asked(arguments.begin() + 1, arguments.end());
+      asked.emplace_back("--help");
+      return run(asked);
+    }
     if (asks_for_help(arguments.front()) || arguments.front() == "help") return print(overview());
     if (arguments.front() == "--version") return print("sheaf " SHEAF_VERSION "\n");
     if (arguments.front() == "--manual") return print(man_page(program_, context_));
@@ -42,7 +60,13 @@ class Driver {
     if (arguments.front() == "--complete")
       return print(completions(arguments.subspan(1), context_));
 
-    const CommandEntry& entry = find_named(commands_, arguments.front(), "command");
+    const std::string& name = arguments.front();
+    if (name.starts_with('-'))
+      throw UsageError("options come after the command and the job\n\n" + overview());
+    if (std::ranges::count(jobs_, name, &Job::name) >
+        std::ranges::count(commands_, name, &CommandEntry::name))
+      throw UsageError(fmt::format("{0} is a job; write `{1} run {0} ...`", name, program_));
+    const CommandEntry& entry = find_named(commands_, name, "command");
     arguments = arguments.subspan(1);
     if (entry.takes_job()) {
       if (arguments.empty()) throw UsageError("a job is needed\n\n" + job_help(entry));
@@ -55,9 +79,7 @@ class Driver {
     }
 
     const std::unique_ptr<Command> command = entry.make(context_);
-    Flags flags;
-    command->declare(flags);
-    context_.console.add_flags(flags);
+    const Flags flags = command->flags();
     const std::optional<std::vector<std::string>> operands =
         parse_arguments(flags, command->take_own(arguments));
     if (!operands) return print(command_help(entry, command->own_help() + describe_flags(flags)));
@@ -74,10 +96,11 @@ class Driver {
   }
 
   std::string example_for(const CommandEntry& entry, const Job* job) const {
-    const std::string arguments =
-        job == nullptr
-            ? entry.example
-            : job->name + " " + (job->example.empty() ? "input -o output" : job->example);
+    std::string arguments = entry.example;
+    if (job != nullptr)
+      arguments = job->name + " " + (job->example.empty() ? "input -o output" : job->example);
+    if (entry.name == "bench" || entry.name == "check")
+      arguments = arguments.substr(0, arguments.rfind(" -o "));
     return fmt::format("\nExample:\n  {} {} {}\n", program_, entry.name, arguments);
   }
 
@@ -128,8 +151,8 @@ int main(int argc, const char* const* argv, std::vector<Job> jobs, const Registr
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   cli::handle_signals();
   cli::Console console(program);
+  cli::Context context{registry, console, jobs};
   try {
-    cli::Context context{registry, console, jobs};
     return cli::Driver(program, context).run(arguments);
   } catch (const Cancelled& error) {
     console.error(error.what());
@@ -141,6 +164,9 @@ int main(int argc, const char* const* argv, std::vector<Job> jobs, const Registr
     // Whoever closed the pipe, as `head` does, has all that they want.
     if (error.code() == EPIPE) return 0;
     console.error(error.what());
+  } catch (const DataError& error) {
+    console.error(error.what());
+    cli::advise_on_damage(error, program, context);
   } catch (const std::bad_alloc&) {
     console.error("out of memory; a smaller --memory makes sheaf spill sooner");
   } catch (const std::exception& error) {

@@ -1,13 +1,12 @@
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/info.h>
-#include <tbb/parallel_pipeline.h>
 
 #include <limits>
 
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
-#include "cli/record_text.hpp"
-#include "sheaf/input_opener.hpp"
+#include "cli/pipeline.hpp"
+#include "cli/record_printing.hpp"
+#include "sheaf/detail/input_opener.hpp"
 #include "sheaf/map_file.hpp"
 
 namespace sheaf::cli {
@@ -18,7 +17,6 @@ struct Answers {
   std::span<const std::string_view> keys;
   Buffer lines{};
   std::vector<std::string> absent{};
-  std::exception_ptr failure{};
 };
 
 class GetCommand final : public Command {
@@ -45,6 +43,7 @@ class GetCommand final : public Command {
           "get takes a directory, and then keys, or - for keys on standard input, or --from and "
           "--to, or --prefix");
     }
+    if (after_ && before_) throw UsageError("--closest and --before look opposite ways; give one");
     MapFileReader reader(operands.front(), options);
     Printer out(*options.files);
     if (scans) return scan(reader, out);
@@ -61,16 +60,27 @@ class GetCommand final : public Command {
  private:
   using Readers = tbb::enumerable_thread_specific<MapFileReader>;
 
+  static std::string advice(const MapFileReader& reader) {
+    return reader.key_type().kind == Kind::tuple
+               ? "; a key is " + reader.key_form() + ", and --prefix takes its leading fields"
+               : "";
+  }
+
   int scan(MapFileReader& reader, Printer& out) const {
-    const std::optional<std::string>& first = prefix_ ? prefix_ : from_;
-    const std::string from = first ? reader.parse_key(*first) : "";
+    std::string from = from_ ? reader.parse_key(*from_) : "";
+    if (prefix_) from = reader.parse_prefix(*prefix_);
     std::optional<std::string> to = prefix_ ? MapFileReader::end_of_prefix(from) : std::nullopt;
     if (to_) to = reader.parse_key(*to_);
     const auto print = [&](const MapFileReader::Entry& entry) {
       append_record(reader.record_type(), entry.record, raw_, out.line());
-      out.end_line();
+      out.print("");
     };
-    reader.scan(from, to, print, limit_);
+    if (to && from > *to) console.warn("--from comes after --to in the order of these keys");
+    if (reader.scan(from, to, print, limit_) == 0) {
+      console.note(prefix_ && !reader.has_text_keys()
+                       ? "no key starts with these fields; each must be whole"
+                       : "no key is in that range");
+    }
     out.flush();
     return 0;
   }
@@ -95,31 +105,21 @@ class GetCommand final : public Command {
 
   void look_up(std::span<const std::string_view> keys, Readers& readers, Printer& out) {
     constexpr std::size_t keys_per_piece = 16;
-    const auto cut = [&](tbb::flow_control& control) {
-      if (keys.empty()) control.stop();
-      Answers answers{keys.first(std::min(keys.size(), keys_per_piece))};
+    const auto cut = [&](Answers& answers) {
+      answers = {keys.first(std::min(keys.size(), keys_per_piece))};
       keys = keys.subspan(answers.keys.size());
-      return answers;
+      return !answers.keys.empty();
     };
-    const auto find = [&](Answers answers) {
-      try {
-        for (const std::string_view key : answers.keys) answer(readers.local(), key, answers);
-      } catch (const Error&) {
-        answers.failure = std::current_exception();
-      }
-      return answers;
+    const auto find = [&](Answers& answers) {
+      for (const std::string_view key : answers.keys) answer(readers.local(), key, answers);
     };
     const auto print = [&](const Answers& answers) {
       out.print(answers.lines.view());
-      for (const std::string& key : answers.absent) console.note(excerpt(key) + " is absent");
+      for (const std::string& key : answers.absent)
+        console.note(excerpt(key) + " is absent" + advice(readers.local()));
       any_absent_ |= !answers.absent.empty();
-      if (answers.failure) std::rethrow_exception(answers.failure);
     };
-    tbb::parallel_pipeline(
-        4 * static_cast<std::size_t>(tbb::info::default_concurrency()),
-        tbb::make_filter<void, Answers>(tbb::filter_mode::serial_in_order, cut) &
-            tbb::make_filter<Answers, Answers>(tbb::filter_mode::parallel, find) &
-            tbb::make_filter<Answers, void>(tbb::filter_mode::serial_in_order, print));
+    run_in_order<Answers>(cut, find, print);
     out.flush();
   }
 
@@ -130,7 +130,6 @@ class GetCommand final : public Command {
           reader.closest(*key, before_ ? MapFileReader::Side::before : MapFileReader::Side::after);
     const auto add = [&](const MapFileReader::Entry& entry) {
       append_record(reader.record_type(), entry.record, raw_, answers.lines);
-      answers.lines.push_back('\n');
     };
     if (!key || reader.get(*key, add) == 0) answers.absent.emplace_back(text);
   }

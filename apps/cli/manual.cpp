@@ -26,11 +26,7 @@ struct Section {
 /// Only their names and texts may be used: the command that they would set is gone.
 std::deque<Flag> flags_of(const CommandEntry& entry, Job* job, Context& context) {
   context.job = job;
-  Flags flags;
-  const std::unique_ptr<Command> command = entry.make(context);
-  command->declare(flags);
-  context.console.add_flags(flags);
-  return flags.all();
+  return entry.make(context)->flags().all();
 }
 
 std::vector<Section> by_heading(const std::deque<Flag>& flags) {

@@ -45,19 +45,21 @@ void add_size(Flags& flags, const char* name, std::uint64_t& target, const char*
 }
 
 void add_inputs_from(const std::string& path, Options& options) {
-  std::string text = read_whole_file(*options.files, path);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  const Lines lines(text);
-  for (std::size_t at = 0; at < text.size();) {
-    const Lines::Line line = lines.line_at(at, at);
-    if (line.text.find('\0') != std::string_view::npos)
-      throw UsageError(path + " holds zero bytes; it takes one path a line, in UTF-8");
-    if (!line.text.empty()) options.inputs.emplace_back(line.text);
-    at = line.next;
+  const std::string text = read_whole_file(*options.files, path);
+  if (text.find('\0') != std::string::npos)
+    throw UsageError(path + " holds zero bytes; it takes one path a line, in UTF-8");
+  for (const std::string_view line : lines_of(text)) {
+    if (!line.empty()) options.inputs.emplace_back(line);
   }
 }
 
 }  // namespace
+
+std::vector<std::string> items_of(const std::string& list) {
+  std::vector<std::string> items;
+  for (const auto item : std::views::split(list, ',')) items.emplace_back(item.begin(), item.end());
+  return items;
+}
 
 void add_listing_flags(Flags& flags, Options& options) {
   flags.heading("Input");
@@ -103,13 +105,16 @@ void add_reader_flags(Flags& flags, Options& options, const Registry& registry) 
               "Between the cells of csv, or the sides of keyvalue");
   flags.add({"--columns", "NAME,...",
              "The columns of CSV that has no header, or more fields of JSON lines",
-             [&options](const std::string& list) {
-               for (const auto name : std::views::split(list, ','))
-                 options.columns.emplace_back(name.begin(), name.end());
-             }});
+             [&options](const std::string& list) { options.columns = items_of(list); }});
   flags.add("--skip-rows", "N", options.skip_rows, "Lines above the header of each CSV file");
   add_size(flags, "--record-size", options.record_size, "For --reader fixed");
   flags.add("--skip-bad", "N", options.skip_bad, "Pass over up to N damaged places, and list each");
+}
+
+void add_commit_flags(Flags& flags, Options& options) {
+  flags.add_switch("--overwrite", options.overwrite,
+                   "Replace an earlier job's output, once the new one is whole");
+  flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
 }
 
 void add_output_flags(Flags& flags, Options& options, const Registry& registry) {
@@ -128,11 +133,24 @@ void add_output_flags(Flags& flags, Options& options, const Registry& registry) 
   flags.add("--metadata", "NAME=VALUE", options.metadata, "For the header of Hadoop's files");
   flags.add_switch("--keep-formulas", options.keep_formulas,
                    "Put no ' before CSV text that a spreadsheet would run");
-  flags.add_switch("--overwrite", options.overwrite,
-                   "Replace an earlier job's output, once the new one is whole");
-  flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
+  add_commit_flags(flags, options);
   flags.add_switch("--no-success-file", options.success_file,
                    "Write no _SUCCESS, which Hadoop 0.20 takes for a part", false);
+}
+
+void add_report_flag(Flags& flags, Options& options, std::string& path) {
+  flags.add({"--report", "FILE", "Write the tasks, phases and counters to FILE.html or FILE.json",
+             [&](const std::string& file) {
+               if (!file.ends_with(".html") && !file.ends_with(".json"))
+                 throw UsageError("its name must end in .html or .json");
+               const std::string directory = file.substr(0, file.rfind('/') + 1);
+               // Found out now, and not after a long job.
+               if (!directory.empty() &&
+                   options.files->status(directory).kind != FileStatus::Kind::directory) {
+                 throw UsageError("there is no directory " + directory);
+               }
+               options.own_files.push_back(path = file);
+             }});
 }
 
 void add_cache_flags(Flags& flags, Options& options) {
@@ -153,7 +171,8 @@ void add_resource_flags(Flags& flags, Options& options) {
                options.threads = static_cast<std::size_t>(detail::parse_integer(text, 1, 1024));
              }});
   add_size(flags, "--memory", options.memory,
-           "The budget, such as 512M or 4G. Default: half of the machine's or cgroup's");
+           "The budget, such as 512M or 4G, apart from child processes. Default: half of the "
+           "machine's or cgroup's");
   flags.add("--temp", "DIR", options.temp,
             "For spills. Default: beside the output, or $TMPDIR or /var/tmp");
 }

@@ -7,11 +7,16 @@
 
 namespace sheaf::cli {
 
+/// What stands between the commas.
+std::vector<std::string> items_of(const std::string& list);
+
 void add_listing_flags(Flags& flags, Options& options);
 void add_split_flags(Flags& flags, Options& options, const Registry& registry);
 void add_schema_flag(Flags& flags, Options& options);
 void add_reader_flags(Flags& flags, Options& options, const Registry& registry);
+void add_commit_flags(Flags& flags, Options& options);
 void add_output_flags(Flags& flags, Options& options, const Registry& registry);
+void add_report_flag(Flags& flags, Options& options, std::string& path);
 void add_cache_flags(Flags& flags, Options& options);
 void add_resource_flags(Flags& flags, Options& options);
 

@@ -94,6 +94,12 @@ class PlanTable {
           fmt::format("skew: the largest task is {:.1f} times the mean, and {:.1f}% of the input",
                       share * static_cast<double>(bytes_.size()), 100 * share));
     }
+    if (total >= 64 * mib && std::ranges::max(bytes_) > total / 4) {
+      out_.print_line(plan_.shares_tasks
+                          ? "The mapper is stateless, so idle workers help with a large task."
+                          : "One mapper reads all of a task. --split combine evens the tasks out; "
+                            "`bench` tells whether that changes the result.");
+    }
     if (listing.hidden > 0)
       out_.print_line(
           fmt::format("skipped: {} (see --hidden)", counted(listing.hidden, "hidden name")));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sheaf/compare.hpp"
+#include "sheaf/detail/compare.hpp"
 
 namespace sheaf::cli {
 

@@ -1,5 +1,4 @@
 #include "cli/command.hpp"
-#include "cli/option_flags.hpp"
 #include "cli/summary.hpp"
 #include "sheaf/detail/job.hpp"
 
@@ -12,24 +11,15 @@ class RunCommand final : public JobCommand {
 
   int run(const std::vector<std::string>& operands) override {
     take_inputs(operands);
+    if (options.split_size > 0 && (options.split == "directory" || options.split == "file"))
+      console.warn("--split " + options.split +
+                   " has no use for --split-size; size, combine and pack have");
     run_and_tell(job, options, registry, console, report);
     return 0;
   }
 };
 
 }  // namespace
-
-void JobCommand::declare(Flags& flags) {
-  flags.heading("Job");
-  job.declare(flags);
-  add_output_flags(flags, options, registry);
-  add_report_flag(flags, options, report);
-  add_listing_flags(flags, options);
-  add_reader_flags(flags, options, registry);
-  add_split_flags(flags, options, registry);
-  add_cache_flags(flags, options);
-  add_resource_flags(flags, options);
-}
 
 std::unique_ptr<Command> run_command(Context& context) {
   return std::make_unique<RunCommand>(context);

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
+#include <ctime>
 #include <initializer_list>
 
 namespace sheaf::cli {
@@ -11,9 +13,17 @@ namespace {
 // A signal handler can reach nothing else.
 std::atomic<bool> deferred = false;
 std::atomic<bool> interrupted = false;
+std::atomic<std::int64_t> first_at = 0;  // In milliseconds.
 
 extern "C" void on_interrupt(int /*signal*/) {
-  if (!deferred || interrupted.exchange(true)) ::_exit(interrupted_status);
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  const std::int64_t now = 1000 * time.tv_sec + time.tv_nsec / 1'000'000;
+  std::int64_t first = 0;
+  // timeout(1) signals the process and then its group, which is one request.
+  const bool insists = !first_at.compare_exchange_strong(first, now) && now - first >= 1000;
+  if (!deferred || insists) ::_exit(interrupted_status);
+  interrupted = true;
 }
 
 void set_action(int signal, void (*handler)(int)) {

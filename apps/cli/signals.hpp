@@ -11,7 +11,7 @@ inline constexpr int interrupted_status = 130;
 void handle_signals();
 
 /// For a command that has something to clean up: the first such signal only sets the flag that is
-/// returned. A second one still ends the process.
+/// returned. One that comes a second or more later still ends the process.
 const std::atomic<bool>& defer_interrupts();
 
 }  // namespace sheaf::cli

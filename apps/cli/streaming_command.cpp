@@ -25,9 +25,7 @@ class StreamingCommand final : public Command {
     flags.heading("sheaf's own");
     flags.add("--split", "STRATEGY", split_, "Such as directory. Default: Hadoop's splits");
     flags.add("--task-timeout", "SECONDS", timeout_, "Fail the job if one process runs for longer");
-    flags.add_switch("--overwrite", options.overwrite,
-                     "Replace an earlier job's output, once the new one is whole");
-    flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
+    add_commit_flags(flags, options);
     add_report_flag(flags, options, report_);
     add_resource_flags(flags, options);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/phrases.hpp"
 #include "cli/report.hpp"
 #include "cli/signals.hpp"
 #include "sheaf/detail/job.hpp"
@@ -45,7 +46,8 @@ void summarise(const Result& result, const Options& options, std::uint64_t files
     read += fmt::format(", {} of them reused from the cache", total(counter::reused));
   if (hidden > 0) read += fmt::format("; skipped {}", counted(hidden, "hidden name"));
   if (!result.losses.empty())
-    read += fmt::format("; skipped {}", counted(result.losses.size(), "damaged place"));
+    read += fmt::format("; skipped {}, losing {}", counted(result.losses.size(), "damaged place"),
+                        human_size(total(counter::skipped_bytes)));
   console.note(read);
   const std::string spilled = total(counter::spilled_bytes) == 0
                                   ? ""
@@ -68,21 +70,6 @@ void log_counters(const Counters& counters, Console& console) {
       console.note(line);
     }
   }
-}
-
-void add_report_flag(Flags& flags, Options& options, std::string& path) {
-  flags.add({"--report", "FILE", "Write the tasks, phases and counters to FILE.html or FILE.json",
-             [&](const std::string& file) {
-               if (!file.ends_with(".html") && !file.ends_with(".json"))
-                 throw UsageError("its name must end in .html or .json");
-               const std::string directory = file.substr(0, file.rfind('/') + 1);
-               // Found out now, and not after a long job.
-               if (!directory.empty() &&
-                   options.files->status(directory).kind != FileStatus::Kind::directory) {
-                 throw UsageError("there is no directory " + directory);
-               }
-               options.own_files.push_back(path = file);
-             }});
 }
 
 void run_and_tell(const Job& job, Options options, const Registry& registry, Console& console,

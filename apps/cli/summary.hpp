@@ -7,8 +7,6 @@
 
 namespace sheaf::cli {
 
-void add_report_flag(Flags& flags, Options& options, std::string& path);
-
 /// The job's own at the end of any run, and sheaf's under -v.
 void log_counters(const Counters& counters, Console& console);
 

@@ -2,6 +2,7 @@
 
 #include "sheaf/fields.hpp"
 #include "sheaf/fold.hpp"
+#include "sheaf/scan.hpp"
 
 namespace sheaf::jobs {
 namespace {
@@ -9,15 +10,18 @@ namespace {
 /// A number if the text spells one. Text such as "1,5" or "$3" is refused: it is meant as a
 /// number, and comparing it as text would give a wrong answer.
 Field number_or_text(const Field& field) {
-  const std::size_t start = field.bytes.find_first_not_of(" +-");
-  const std::string_view rest = field.bytes.substr(std::min(start, field.bytes.size()));
-  const bool is_numeric = rest.find_first_not_of("0123456789,.' $%()\xe2\x82\xac\xc2\xa3\xa0") ==
-                          std::string_view::npos;
-  const bool may_have_exponent =
-      rest.find_first_not_of("0123456789.eE+- ") == std::string_view::npos &&
-      rest.find_first_of("eE") != std::string_view::npos && rest.front() <= '9';
+  static constexpr ByteSet signs(" +-");
+  static constexpr ByteSet in_amounts("0123456789,.' $%()\xe2\x82\xac\xc2\xa3\xa0");
+  static constexpr ByteSet in_reals("0123456789.eE+- ");
+  static constexpr ByteSet exponent_marks("eE");
+  std::string_view rest = field.bytes;
+  while (!rest.empty() && signs.has(rest.front())) rest.remove_prefix(1);
+  const bool is_numeric = in_amounts.covers(rest);
+  if (!is_numeric &&
+      !(rest.front() <= '9' && in_reals.covers(rest) && exponent_marks.count_in(rest) > 0))
+    return field;
   try {
-    return is_numeric || may_have_exponent ? to_number(field) : field;
+    return to_number(field);
   } catch (const Malformed& fault) {
     if (!is_numeric) return field;
     throw Malformed(std::string(fault.what()) +
@@ -26,6 +30,8 @@ Field number_or_text(const Field& field) {
 }
 
 bool before(const Field& left, const Field& right) {
+  if (left.form == Field::Form::integer && right.form == left.form)
+    return left.integer < right.integer;
   if (left.is_number() != right.is_number() || (!left.is_number() && left.form != right.form)) {
     const Field& text = left.form >= Field::Form::text ? left : right;
     throw Malformed("some values are text, such as " + excerpt(text.bytes) +
@@ -41,24 +47,27 @@ bool before(const Field& left, const Field& right) {
 
 }  // namespace
 
-Aggregate::Aggregate(Function function, FieldType input, bool as_text) : function_(function) {
+Aggregate::Rule Aggregate::Rule::of(Function function, FieldType input, bool as_text) {
+  Rule rule{function};
   const bool is_typed = !input.varies && !input.untyped;
   if (function == Function::mean) {
-    kind_ = Kind::float64;
+    rule.kind = Kind::float64;
   } else if (function == Function::sum) {
-    kind_ = !is_typed || is_string(input.kind) ? Kind::any : Kind::int64;
-    if (is_typed && is_real(input.kind)) kind_ = Kind::float64;
+    rule.kind = !is_typed || is_string(input.kind) ? Kind::any : Kind::int64;
+    if (is_typed && is_real(input.kind)) rule.kind = Kind::float64;
   } else if (function != Function::count) {
-    kind_ = is_typed ? input.kind : Kind::any;
-    if (as_text) kind_ = Kind::text;
-    parses_ = input.untyped && !as_text;
+    rule.kind = is_typed ? input.kind : Kind::any;
+    if (as_text) rule.kind = Kind::text;
+    rule.parses = input.untyped && !as_text;
   }
-  const bool may_be_blank = is_string(input.kind) && !is_string(kind_);
-  optional_ = function != Function::count && kind_ != Kind::any && (input.nullable || may_be_blank);
+  const bool may_be_blank = is_string(input.kind) && !is_string(rule.kind);
+  rule.optional =
+      function != Function::count && rule.kind != Kind::any && (input.nullable || may_be_blank);
+  return rule;
 }
 
-Type Aggregate::result_type() const {
-  return optional_ ? Type{Kind::optional, {{kind_}}} : Type{kind_};
+Type Aggregate::Rule::result_type() const {
+  return optional ? Type{Kind::optional, {{kind}}} : Type{kind};
 }
 
 Aggregate::Rest& Aggregate::rest() {
@@ -66,94 +75,104 @@ Aggregate::Rest& Aggregate::rest() {
   return *rest_;
 }
 
+void Aggregate::add_integers(WideSum sum) {
+  if (const auto narrow = static_cast<std::int64_t>(sum.total); narrow == sum.total) {
+    add_integer(narrow);
+  } else {
+    rest().carried.total += sum.total;
+  }
+}
+
+WideSum Aggregate::integers() const {
+  return {rule_.is_total() ? word_ + (rest_ ? rest_->carried.total : 0) : 0};
+}
+
 void Aggregate::add_other(const Field& field) {
-  if (!is_total()) {
+  if (rule_.parses) {
+    offer(number_or_text(field));
+  } else if (!rule_.is_total()) {
     std::string scratch;
-    offer(parses_ ? number_or_text(field) : convert(field, kind_, scratch));
-  } else if (const Field number = field.is_number() ? field : to_number(field); !number.is_null()) {
+    offer(convert(field, rule_.kind, scratch));
+  } else if (const Field number = to_number(field); !number.is_null()) {
     ++count_;
     if (number.is_real()) {
       has_reals_ = true;
       rest().reals.add(number.real);
     } else {
-      integers_.total += number.integer;
+      add_integer(number.integer);
     }
   }
 }
 
 Field Aggregate::best() const {
-  if (!rest_) return {};
-  Field field = rest_->best;
-  field.bytes = rest_->text;
-  return field;
+  if (best_form_ >= Field::Form::text) return Field::of_bytes(rest_->text, best_form_);
+  const Field integer = Field::of_integer(word_, best_form_);
+  return integer.is_real() ? Field::of_real(std::bit_cast<double>(word_), best_form_) : integer;
 }
 
 void Aggregate::offer(const Field& candidate) {
   if (candidate.is_null()) return;
-  if (best().is_null() ||
-      (function_ == Function::min ? before(candidate, best()) : before(best(), candidate))) {
-    rest().best = candidate;
-    rest().text = candidate.bytes;
-  }
+  if (const Field held = best();
+      !held.is_null() &&
+      !(rule_.function == Function::min ? before(candidate, held) : before(held, candidate)))
+    return;
+  best_form_ = candidate.form;
+  word_ = candidate.is_real() ? std::bit_cast<std::int64_t>(candidate.real) : candidate.integer;
+  if (best_form_ >= Field::Form::text) rest().text = candidate.bytes;
 }
 
 void Aggregate::merge(const Aggregate& other) {
   count_ += other.count_;
-  integers_.total += other.integers_.total;
+  add_integers(other.integers());
   if (other.has_reals_) rest().reals.add(other.rest_->reals);
   has_reals_ |= other.has_reals_;
   offer(other.best());
 }
 
 Field Aggregate::total() const {
-  if (function_ == Function::count) return Field::of_integer(count_);
-  if (function_ == Function::min || function_ == Function::max) return best();
+  if (rule_.function == Function::count) return Field::of_integer(count_);
+  if (!rule_.is_total()) return best();
   if (count_ == 0) return {};
-  if (function_ == Function::sum && !has_reals_)
-    return Field::of_integer(Sum::Of<std::int64_t>::finish(integers_));
+  if (rule_.function == Function::sum && !has_reals_)
+    return Field::of_integer(Sum::Of<std::int64_t>::finish(integers()));
   ExactSum all = has_reals_ ? rest_->reals : ExactSum();
-  all.add(integers_);
-  return Field::of_real(function_ == Function::mean ? all.value() / static_cast<double>(count_)
-                                                    : all.value());
+  all.add(integers());
+  return Field::of_real(rule_.function == Function::mean ? all.value() / static_cast<double>(count_)
+                                                         : all.value());
 }
 
 void Aggregate::finish(bool nested, Buffer& out) const {
   const Field result = total();
-  if (optional_) Encoding<bool>::put(out, !result.is_null());
-  if (!optional_ || !result.is_null()) encode_field(kind_, result, nested || optional_, out);
+  if (rule_.optional) Encoding<bool>::put(out, !result.is_null());
+  if (!rule_.optional || !result.is_null())
+    encode_field(rule_.kind, result, nested || rule_.optional, out);
 }
 
 void Aggregate::put(Buffer& out) const {
-  const Field kept = best();
-  for (const int small :
-       {static_cast<int>(function_), static_cast<int>(kind_), static_cast<int>(optional_),
-        static_cast<int>(has_reals_), static_cast<int>(kept.form)}) {
-    out.push_back(static_cast<char>(small));
-  }
+  const std::array head{static_cast<char>(rule_.function), static_cast<char>(rule_.kind),
+                        static_cast<char>(rule_.optional), static_cast<char>(has_reals_),
+                        static_cast<char>(best_form_)};
+  store(out.extend(head.size()), head);
   Encoding<WideSum>::put(out, {count_});
-  Encoding<WideSum>::put(out, integers_);
+  Encoding<WideSum>::put(out, integers());
   if (has_reals_) rest_->reals.put(out);
-  if (kept.is_null()) return;
-  out.append_big_endian(kept.is_real() ? std::bit_cast<std::int64_t>(kept.real) : kept.integer);
-  put_string(out, kept.bytes);
+  if (best_form_ == Field::Form::null) return;
+  out.append_big_endian(word_);
+  put_string(out, best().bytes);
 }
 
 Aggregate Aggregate::take(Decoder& in) {
-  Aggregate taken;
-  taken.function_ = static_cast<Function>(in.take<std::uint8_t>());
-  taken.kind_ = static_cast<Kind>(in.take<std::uint8_t>());
-  taken.optional_ = Encoding<bool>::take(in);
+  Aggregate taken(Rule{static_cast<Function>(in.take<std::uint8_t>()),
+                       static_cast<Kind>(in.take<std::uint8_t>()), Encoding<bool>::take(in)});
   taken.has_reals_ = Encoding<bool>::take(in);
-  const auto form = static_cast<Field::Form>(in.take<std::uint8_t>());
+  taken.best_form_ = static_cast<Field::Form>(in.take<std::uint8_t>());
   taken.count_ = static_cast<std::int64_t>(Encoding<WideSum>::take(in).total);
-  taken.integers_ = Encoding<WideSum>::take(in);
+  taken.add_integers(Encoding<WideSum>::take(in));
   if (taken.has_reals_) taken.rest().reals = ExactSum::take(in);
-  if (form == Field::Form::null) return taken;
-  const auto bits = in.take<std::uint64_t>();
-  Rest& rest = taken.rest();
-  rest.best = Field::of_integer(static_cast<std::int64_t>(bits), form);
-  if (rest.best.is_real()) rest.best.real = std::bit_cast<double>(bits);
-  rest.text = in.take_string();
+  if (taken.best_form_ == Field::Form::null) return taken;
+  taken.word_ = static_cast<std::int64_t>(in.take<std::uint64_t>());
+  if (std::string text = in.take_string(); taken.best_form_ >= Field::Form::text)
+    taken.rest().text = std::move(text);
   return taken;
 }
 

@@ -15,18 +15,28 @@ class Aggregate {
  public:
   enum class Function : std::uint8_t { count, sum, min, max, mean };
 
-  Aggregate() = default;
-  /// An empty one. `as_text` makes min and max compare text even where it spells numbers.
-  Aggregate(Function function, FieldType input, bool as_text);
+  /// What the aggregates of one column have in common.
+  struct Rule {
+    /// `as_text` makes min and max compare text even where it spells numbers.
+    static Rule of(Function function, FieldType input, bool as_text);
+    Type result_type() const;
+    bool is_total() const { return function == Function::sum || function == Function::mean; }
 
-  Type result_type() const;
+    Function function = Function::count;
+    Kind kind = Kind::int64;  // Of the result.
+    bool optional = false;
+    bool parses = false;
+  };
+
+  explicit Aggregate(Rule rule) : rule_(rule) {}
+
   /// Throws Malformed.
   void add(const Field& field) {
-    if (function_ == Function::count) {
+    if (rule_.function == Function::count) {
       ++count_;
-    } else if (field.form == Field::Form::integer && is_total()) {
+    } else if (field.form == Field::Form::integer && rule_.is_total()) {
       ++count_;
-      integers_.total += field.integer;
+      add_integer(field.integer);
     } else {
       add_other(field);
     }
@@ -42,40 +52,35 @@ class Aggregate {
   static Aggregate take(Decoder& in);
 
  private:
-  /// What counts and integer totals do without. It is apart, so that more of those fit in cache.
+  /// What most aggregates do without. It is apart, so that more groups fit in cache.
   struct Rest {
+    WideSum carried;  // What overflowed word_.
     ExactSum reals;
-    Field best;  // Its bytes are in text.
     std::string text;
   };
 
-  struct RestPointer : std::unique_ptr<Rest> {
-    using unique_ptr::operator=;
-    RestPointer() = default;
-    RestPointer(RestPointer&&) = default;
-    RestPointer(const RestPointer& other)
-        : unique_ptr(other ? std::make_unique<Rest>(*other) : nullptr) {}
-    RestPointer& operator=(RestPointer other) noexcept {
-      swap(other);
-      return *this;
+  void add_integer(std::int64_t value) {
+    std::int64_t sum = 0;
+    if (__builtin_add_overflow(word_, value, &sum)) [[unlikely]] {
+      rest().carried.total += value;
+    } else {
+      word_ = sum;
     }
-  };
-
-  bool is_total() const { return function_ == Function::sum || function_ == Function::mean; }
+  }
+  void add_integers(WideSum sum);
+  WideSum integers() const;
   Rest& rest();
   void add_other(const Field& field);
   void offer(const Field& candidate);
   Field best() const;
   Field total() const;
 
-  Function function_ = Function::count;
-  Kind kind_ = Kind::int64;  // Of the result.
-  bool optional_ = false;
-  bool parses_ = false;
+  Rule rule_;
   bool has_reals_ = false;
+  Field::Form best_form_ = Field::Form::null;
   std::int64_t count_ = 0;
-  WideSum integers_;
-  RestPointer rest_;
+  std::int64_t word_ = 0;  // The total of the integers, or the bits of the best number.
+  std::unique_ptr<Rest> rest_;
 };
 
 /// A group's aggregates. The usual one or two lie in the fold's table itself.
@@ -84,18 +89,10 @@ using Aggregates = boost::container::small_vector<Aggregate, 2>;
 }  // namespace sheaf::jobs
 
 template <>
-struct sheaf::Encoding<sheaf::jobs::Aggregates> {
-  using Argument = const jobs::Aggregates&;
-  static void put(Buffer& out, const jobs::Aggregates& all) {
-    for (const jobs::Aggregate& aggregate : all) {
-      Encoding<bool>::put(out, true);
-      aggregate.put(out);
-    }
-    Encoding<bool>::put(out, false);
-  }
-  static jobs::Aggregates take(Decoder& in) {
-    jobs::Aggregates all;
-    while (Encoding<bool>::take(in)) all.push_back(jobs::Aggregate::take(in));
-    return all;
-  }
+struct sheaf::Encoding<sheaf::jobs::Aggregate> {
+  static void put(Buffer& out, const jobs::Aggregate& aggregate) { aggregate.put(out); }
+  static jobs::Aggregate take(Decoder& in) { return jobs::Aggregate::take(in); }
 };
+
+template <>
+struct sheaf::Encoding<sheaf::jobs::Aggregates> : ListEncoding<jobs::Aggregates> {};

@@ -12,6 +12,7 @@ struct Column {
   std::string name;
   std::string field{};
   std::size_t place = 0;  // Among a record's fields.
+  Aggregate::Rule rule{};
 };
 
 struct GroupSettings {
@@ -19,7 +20,6 @@ struct GroupSettings {
   std::vector<Column> columns;  // In the order of their flags.
 
   KeyFields key;
-  std::vector<Aggregate> empty;
 
   void declare(Flags& flags) {
     flags.add("--by", "FIELD,...", by,
@@ -56,11 +56,11 @@ struct GroupSettings {
                          : key.bind(types, KeyFields::Typing::as_found, KeyFields::Nulls::allowed);
 
     Type value{Kind::tuple};
-    for (const Column& column : columns) {
-      empty.emplace_back(column.function,
-                         column.function == Function::count ? FieldType{} : types[column.place],
-                         is_text(column));
-      value.parts.push_back(empty.back().result_type());
+    for (Column& column : columns) {
+      column.rule = Aggregate::Rule::of(
+          column.function, column.function == Function::count ? FieldType{} : types[column.place],
+          is_text(column));
+      value.parts.push_back(column.rule.result_type());
       value.names.push_back(column.name);
     }
     if (columns.size() == 1)
@@ -83,7 +83,9 @@ struct Totals {
   using Result = Encoded;
 
   static State start(const Row& row) {
-    State totals(row.settings->empty.begin(), row.settings->empty.end());
+    State totals;
+    totals.reserve(row.settings->columns.size());
+    for (const Column& column : row.settings->columns) totals.emplace_back(column.rule);
     add(totals, row);
     return totals;
   }
@@ -119,6 +121,14 @@ class Group {
 
   void map(const Record& record, Emit<Encoded, Row, Totals>& emit) {
     emit(settings_.key.encode(record.fields, scratch_), {&settings_, record.fields});
+  }
+
+  void look_ahead(const Record& record, Emit<Encoded, Row, Totals>& emit) {
+    try {
+      emit.expect(settings_.key.encode(record.fields, scratch_));
+    } catch (const Malformed&) {
+      return;  // map() reports it in its turn.
+    }
   }
 
  private:

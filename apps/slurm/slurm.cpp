@@ -10,7 +10,7 @@
 #include <random>
 #include <thread>
 
-#include "streaming/spawn.hpp"
+#include "process/spawn.hpp"
 
 namespace sheaf::slurm {
 namespace {
@@ -34,9 +34,9 @@ exit "$status"
 
 /// What a Slurm command prints, or nothing if it fails. Its errors go to our standard error.
 std::optional<std::string> output_of(std::vector<std::string> command) {
-  streaming::Pipe pipe;
+  process::Pipe pipe;
   // In a group of its own, so that Ctrl-C cannot stop sbatch between submitting and saying so.
-  const pid_t process = streaming::spawn(
+  const pid_t child = process::spawn(
       {.arguments = std::move(command), .streams = {0, pipe.writing.get(), 2}, .group = 0});
   pipe.writing.close();
   std::string text;
@@ -46,7 +46,7 @@ std::optional<std::string> output_of(std::vector<std::string> command) {
     text.append(block.data(), static_cast<std::size_t>(count));
   }
   int status = 0;
-  TEMP_FAILURE_RETRY(::waitpid(process, &status, 0));
+  TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
   return status == 0 ? std::optional(text) : std::nullopt;
 }
 

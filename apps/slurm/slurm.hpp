@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sheaf/stages.hpp"
+#include "sheaf/detail/stages.hpp"
 
 namespace sheaf::slurm {
 

@@ -19,9 +19,14 @@ constexpr std::size_t read_size = 128 * kib;
 constexpr std::size_t longest_error_line = 4 * kib;
 
 /// A large pipe lets both sides run for long between switches. The kernel may refuse it.
-void prepare(const Descriptor& own_end, bool is_busy) {
+void prepare(const process::Descriptor& own_end, bool is_busy) {
   ::fcntl(own_end.get(), F_SETFL, O_NONBLOCK);
   if (is_busy) ::fcntl(own_end.get(), F_SETPIPE_SZ, static_cast<int>(512 * kib));
+}
+
+std::string_view shell_advice(int status) {
+  if (status == 126) return " (a script needs chmod +x, or its interpreter's name before it)";
+  return status == 127 ? " (a script that is not on PATH needs ./ before its name)" : "";
 }
 
 void drop_front(Buffer& buffer, std::size_t count) {
@@ -32,23 +37,24 @@ void drop_front(Buffer& buffer, std::size_t count) {
 
 }  // namespace
 
-Child::Child(std::string title, Spawn how, const ChildRules& rules, Task task, OnOutput on_output)
+Child::Child(std::string title, process::Spawn how, const ChildRules& rules, Task task,
+             OnOutput on_output)
     : title_(std::move(title)), rules_(rules), task_(task), on_output_(std::move(on_output)) {
-  Pipe output;
-  Pipe errors;
+  process::Pipe output;
+  process::Pipe errors;
   prepare(to_child_.writing, true);
   prepare(output.reading, true);
   prepare(errors.reading, false);
   how.streams = {to_child_.reading.get(), output.writing.get(), errors.writing.get()};
   try {
-    process_ = spawn(std::move(how));
+    process_ = process::spawn(std::move(how));
   } catch (const SystemError& error) {
     throw JobError(title_ + ": " + error.what());
   }
   from_child_ = std::move(output.reading);
   errors_of_child_ = std::move(errors.reading);
   // Without it, as on kernels before 5.3, an exit is noticed at the next time-out of poll.
-  exit_of_child_ = Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, process_, 0)));
+  exit_of_child_ = process::Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, process_, 0)));
 }
 
 Child::~Child() {
@@ -77,11 +83,12 @@ void Child::reap() {
     fail(fmt::format("died of signal {} ({})", WTERMSIG(status), ::sigdescr_np(WTERMSIG(status))));
   }
   if (status != 0 && rules_.exit_status_counts)
-    fail(fmt::format("exited with status {}", WEXITSTATUS(status)));
+    fail(fmt::format("exited with status {}{}", WEXITSTATUS(status),
+                     shell_advice(WEXITSTATUS(status))));
 }
 
 /// Reads once, and says whether that gave anything.
-bool Child::drain(Descriptor& from, Buffer& into) {
+bool Child::drain(process::Descriptor& from, Buffer& into) {
   if (!from.is_open()) return false;
   const std::size_t held = into.size();
   const ssize_t count = ::read(from.get(), into.extend(read_size), read_size);

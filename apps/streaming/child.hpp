@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "process/spawn.hpp"
 #include "sheaf/bytes.hpp"
 #include "sheaf/task.hpp"
-#include "streaming/spawn.hpp"
 
 namespace sheaf::streaming {
 
@@ -28,8 +28,11 @@ class Child {
   /// Takes output that ends at a line's end, or the rest of it when the child is done.
   using OnOutput = std::function<void(std::string_view text)>;
 
+  static constexpr std::size_t buffer_bytes = 512 * kib;  // For its three streams together.
+
   /// `title` names it in messages. The rules must outlive it.
-  Child(std::string title, Spawn how, const ChildRules& rules, Task task, OnOutput on_output);
+  Child(std::string title, process::Spawn how, const ChildRules& rules, Task task,
+        OnOutput on_output);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   /// Kills it if it is still running.
@@ -48,7 +51,7 @@ class Child {
 
   void send();
   void serve(bool wants_to_write);
-  bool drain(Descriptor& from, Buffer& into);
+  bool drain(process::Descriptor& from, Buffer& into);
   void take_output(bool is_last);
   void take_errors(bool is_last);
   void take_error_line(std::string_view line);
@@ -61,10 +64,10 @@ class Child {
   OnOutput on_output_;
 
   // Its reading end stays open here too, so that writing can never raise SIGPIPE.
-  Pipe to_child_;
-  Descriptor from_child_;
-  Descriptor errors_of_child_;
-  Descriptor exit_of_child_;
+  process::Pipe to_child_;
+  process::Descriptor from_child_;
+  process::Descriptor errors_of_child_;
+  process::Descriptor exit_of_child_;
   pid_t process_ = 0;
   std::optional<int> status_;
   Clock::time_point started_ = Clock::now();

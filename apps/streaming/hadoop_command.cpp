@@ -6,7 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "sheaf/input_opener.hpp"
+#include "sheaf/detail/input_opener.hpp"
 #include "streaming/properties.hpp"
 
 namespace sheaf::streaming {

@@ -77,7 +77,7 @@ KeySpecs::KeySpecs(std::string_view options, std::string separator)
     } else if (std::exchange(expects_spec, false) || word.starts_with("-k")) {
       specs_.push_back(parse(word.starts_with("-k") ? word.substr(2) : word));
     } else {
-      throw UsageError(excerpt(word) + " is not a key option such as -k2,2nr, -n or -r");
+      throw UsageError(excerpt(word) + " is not a key option such as -k1,1, -k2,2nr, -n or -r");
     }
   }
   for (Spec& spec : specs_) {
@@ -108,6 +108,10 @@ KeySpecs::Spec KeySpecs::parse(std::string_view text) {
   if (take(text, ',')) take_place(spec.last_field, spec.last_byte);
   if (!text.empty() || spec.first_field == 0 || spec.first_byte == 0) throw UsageError(problem);
   return spec;
+}
+
+std::size_t KeySpecs::last_start() const {
+  return specs_.empty() ? 1 : std::ranges::max(specs_, {}, &Spec::first_field).first_field;
 }
 
 std::optional<std::size_t> KeySpecs::start_of(std::string_view key, std::size_t field) const {

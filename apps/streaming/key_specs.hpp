@@ -17,6 +17,8 @@ class KeySpecs {
   /// Throws UsageError.
   KeySpecs(std::string_view options, std::string separator);
 
+  /// The highest number of a field at which a spec starts.
+  std::size_t last_start() const;
   std::int32_t hash(std::string_view key) const;
   /// Appends bytes whose plain order is the comparator's.
   void append_sort_key(std::string_view key, Buffer& out) const;

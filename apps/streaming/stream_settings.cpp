@@ -77,7 +77,7 @@ std::vector<std::string> variables_of(const Task& task, Role role, const StreamS
 
 /// A private directory with the shipped files in it, each executable as in Hadoop.
 std::string make_working_directory(const std::map<std::string, std::string>& files,
-                                   ChildGroup& group) {
+                                   process::ChildGroup& group) {
   std::string directory = (fs::temp_directory_path() / "sheaf-files-XXXXXX").string();
   if (::mkdtemp(directory.data()) == nullptr) throw SystemError("create", directory, errno);
   group.own(directory);
@@ -207,6 +207,14 @@ void StreamSettings::prepare(Setup& setup) {
   const std::string separator = key_field_separator.value_or(map_output.separator);
   if (partition_by) partition_specs.emplace(*partition_by, separator);
   if (sort_by) sort_specs.emplace(*sort_by, separator);
+  for (const auto& [flag, specs] :
+       {std::pair("--partition-by", &partition_specs), std::pair("--sort-by", &sort_specs)}) {
+    if (!hadoop && *specs && (*specs)->last_start() > map_output.key_fields) {
+      throw UsageError(
+          fmt::format("{0} names field {1}, which is not part of the key; add --key-fields {1}",
+                      flag, (*specs)->last_start()));
+    }
+  }
   reducers = options.reducers;
   writes_text = options.writer == "text";
   keeps_cr = options.delimiter == "\n";
@@ -218,7 +226,7 @@ void StreamSettings::prepare(Setup& setup) {
     setup.facts = {current_directory, std::to_string(reducers)};
     add_dependencies(mapper, setup);
   }
-  group = std::make_shared<ChildGroup>();
+  group = std::make_shared<process::ChildGroup>();
   if (hadoop && !hadoop->files.empty())
     working_directory = make_working_directory(hadoop->files, *group);
 
@@ -234,6 +242,7 @@ void StreamSettings::prepare(Setup& setup) {
 
   setup.key_type = {Kind::text};
   setup.value_type = {writes_text ? Kind::null : Kind::text};
+  setup.working_bytes = Child::buffer_bytes;
   setup.whole_directory = whole_directory;
   setup.uses_combiner = !combiner.empty() && combiner != "aggregate";
   setup.stateless_reducer = reducer.empty() || reducer == "aggregate";
@@ -255,13 +264,14 @@ std::unique_ptr<Child> StreamSettings::start(Role role, const Task& task,
   const auto [name, command] = commands.at(static_cast<std::size_t>(role));
   std::string title = fmt::format("the {} `{}`", name, *command);
   if (role == Role::mapper)
-    title += fmt::format(" of task {}({})", is_cached ? "" : fmt::format("{} ", task.index()),
-                         task.directory().empty() ? task.file() : task.directory());
+    title +=
+        fmt::format(" of task {}({})", is_cached ? "" : fmt::format("{} ", task.index()),
+                    task.directory().empty() || task.only_range() ? task.file() : task.directory());
   if (role == Role::reducer) title += fmt::format(" of part {}", task.index());
 
-  Spawn how{.arguments = hadoop ? hadoop_words(*command) : shell_words(*command),
-            .directory = working_directory,
-            .group = group->id()};
+  process::Spawn how{.arguments = hadoop ? hadoop_words(*command) : shell_words(*command),
+                     .directory = working_directory,
+                     .group = group->id()};
   if (how.arguments.empty()) throw UsageError(fmt::format("the {} is empty", name));
   // Hadoop looks in the working directory before PATH.
   if (const fs::path own = fs::absolute(

@@ -63,7 +63,7 @@ struct StreamSettings {
   std::string working_directory;
   std::string current_directory;
   std::vector<std::string> environment;
-  std::shared_ptr<ChildGroup> group;
+  std::shared_ptr<process::ChildGroup> group;
 
   void declare(Flags& flags);
   void prepare(Setup& setup);

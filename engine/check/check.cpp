@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "check/child.hpp"
 #include "check/sample.hpp"
+#include "io/child.hpp"
 #include "run/stage.hpp"
 #include "run/workers.hpp"
 
@@ -31,6 +31,7 @@ struct Traits {
   bool combines = false;
   bool reduces = false;
   bool reduces_in_pieces = false;
+  bool has_parts = false;
 };
 
 Traits traits_of(const Job& job, const PlannedJob& planned) {
@@ -41,7 +42,8 @@ Traits traits_of(const Job& job, const PlannedJob& planned) {
                 first.folds,
                 is_chain || first.folds || first.combine,
                 is_chain || first.reduce,
-                is_chain || (first.has_reducer && first.reduces_in_pieces)};
+                is_chain || (first.has_reducer && first.reduces_in_pieces),
+                planned.options().reducers > 1};
   for (const Source& source : planned.sources()) {
     traits.stateless |= source.job.stateless;
     traits.whole_directory |= source.job.whole_directory;
@@ -98,6 +100,10 @@ void add_shuffle_changes(std::vector<Change>& changes, const Traits& traits, std
         {Dependence::false_statelessness, "a new reducer takes each few groups",
          [](Options& options, std::size_t /*records*/) { options.tuning.range_bytes = 1; }});
   }
+  if (traits.has_parts) {
+    changes.push_back({Dependence::parts, "one reducer takes all (--reducers 1)",
+                       [](Options& options, std::size_t /*records*/) { options.reducers = 1; }});
+  }
   changes.push_back({Dependence::spills, "the map output spills to disk",
                      [](Options& options, std::size_t records) {
                        options.tuning.always_spill = true;
@@ -127,7 +133,7 @@ bool is_explained(Dependence cause, const CheckReport& report) {
       report.depends_on(Dependence::combining))
     return true;
   if (cause == Dependence::splits) return report.depends_on(Dependence::false_statelessness);
-  return (cause == Dependence::spills || cause == Dependence::threads) && !report.findings.empty();
+  return cause >= Dependence::threads && !report.findings.empty();
 }
 
 class Checker {
@@ -153,12 +159,13 @@ class Checker {
       changes = changes_for(traits_of(job_, planned), random());
     });
     options_.threads = 1;
-    options_.on_warning = options_.on_log = nullptr;
+    options_.on_warning = nullptr;
 
     const Subset all = sample_->all();
     if (all.empty()) throw Error("the input is empty, so there is nothing to check the job on");
     const ChildResult first = attempt(all, nullptr);
     const double first_ended = clock_.now();
+    options_.on_log = nullptr;
     if (first.is_usage_error) throw UsageError(first.failure);
     if (!first.failure.empty()) throw Error(first.failure);
     const Outcome usual = outcome_of(first);
@@ -168,7 +175,8 @@ class Checker {
         static_cast<std::size_t>(std::ranges::count(all, true, &Sample::Item::is_record)),
         sample_->file_count(),
         changes.size(),
-        {}};
+        {},
+        usual.empty()};
     for (const Change& change : changes) {
       if (!is_explained(change.cause, report)) try_change(change, all, usual, report);
     }
@@ -205,7 +213,7 @@ class Checker {
           Buffer bytes;
           return std::string(encode<Outcome>(lines, bytes));
         },
-        options_.cancel);
+        options_);
   }
 
   static Outcome outcome_of(const ChildResult& child) {

@@ -22,15 +22,20 @@ constexpr std::array explanations{
     Explanation{"state in code that is declared stateless",
                 "Remove the state, or the declaration."},
     Explanation{"how the input is split",
-                "If the mapper needs all of one directory, declare whole_directory (for a stream "
-                "job, --whole-directory)."},
+                "Work that spans directories belongs in the reducer. If the mapper needs just all "
+                "of one directory, declare whole_directory (for a stream job, --whole-directory)."},
     Explanation{"the order of a key's values",
-                "Put what must be in order into the key, for a secondary sort."},
+                "Put what must be in order into the key, for a secondary sort: see group_by or, "
+                "for a stream job, --key-fields, --partition-by and --sort-by."},
     Explanation{"how often values are combined",
                 "A fold or combiner must be associative and commutative: for a mean, carry a sum "
                 "and a count."},
     Explanation{"the number of threads", "Tasks share something that one of them changes."},
     Explanation{"spilling", "A view may be kept after the call that it was given to."},
+    Explanation{"the number of reducers",
+                "Keys that belong together must reach one part (group_by, or --partition-by), and "
+                "a reducer must start afresh at each group. If each part is meant to have a "
+                "summary of its own, check with one reducer."},
 };
 
 void add_lines(std::string& text, std::string_view heading, const std::vector<std::string>& lines) {
@@ -57,9 +62,12 @@ std::string CheckReport::text() const {
     add_lines(all, "but when " + finding.change + " it is", finding.varied);
     all += fmt::format("  {}\n\n", explanation.advice);
   }
-  return all + fmt::format("{}: {} changes on {} record{} from {} file{}, seed {}\n",
-                           findings.empty() ? "passed" : "FAILED", changes, records,
-                           records == 1 ? "" : "s", files, files == 1 ? "" : "s", seed);
+  if (wrote_nothing) all += "The job wrote nothing for this sample, so the check shows little.\n";
+  const std::string verdict =
+      findings.empty() ? "passed:" : fmt::format("FAILED: {} of", findings.size());
+  return all + fmt::format("{} {} changes on {} record{} from {} file{}, seed {}\n", verdict,
+                           changes, records, records == 1 ? "" : "s", files, files == 1 ? "" : "s",
+                           seed);
 }
 
 std::ostream& operator<<(std::ostream& out, const CheckReport& report) {

@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "sheaf/detail/tolerance.hpp"
 #include "sheaf/record.hpp"
-#include "sheaf/tolerance.hpp"
 
 namespace sheaf {
 namespace {

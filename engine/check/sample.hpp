@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "run/planned_job.hpp"
+#include "prepare/planned_job.hpp"
 
 namespace sheaf {
 

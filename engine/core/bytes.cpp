@@ -10,7 +10,6 @@ namespace sheaf {
 namespace {
 
 constexpr std::size_t huge_page = 2 * mib;
-constexpr std::size_t cache_line = 64;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
   return (size + unit - 1) / unit * unit;

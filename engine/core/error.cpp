@@ -46,7 +46,12 @@ DataError::DataError(std::string_view path, std::uint64_t offset, std::string_vi
 std::string suggest(std::string_view typed, std::span<const std::string> choices) {
   constexpr std::size_t most_listed = 40;
   if (choices.empty()) return "";
-  const auto distance = [&](const std::string& choice) { return edit_distance(typed, choice); };
+  const auto distance = [&](const std::string& choice) {
+    if (typed.size() > 3 && choice.starts_with(typed)) return std::size_t{0};
+    // A nested field may be typed without the records around it.
+    return std::min(edit_distance(typed, choice),
+                    edit_distance(typed, std::string_view(choice).substr(choice.rfind('.') + 1)));
+  };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
   std::string text = ".";
   if (distance(*nearest) <= (typed.size() + 2) / 3) {

@@ -10,25 +10,15 @@
 
 #include "sheaf/encoding.hpp"
 #include "sheaf/error.hpp"
+#include "sheaf/scan.hpp"
 
 namespace sheaf {
 namespace {
 
 using Form = Field::Form;
 
-std::string text_of(const Field& field) {
-  switch (field.form) {
-    case Form::null: return "null";
-    case Form::boolean: return field.integer != 0 ? "true" : "false";
-    case Form::integer: return fmt::to_string(field.integer);
-    case Form::float32: return fmt::to_string(static_cast<float>(field.real));
-    case Form::float64: return fmt::to_string(field.real);
-    default: return std::string(field.bytes);
-  }
-}
-
 [[noreturn]] void refuse(const Field& field, std::string_view wanted) {
-  throw Malformed(fmt::format("{} is not {}", excerpt(text_of(field)), wanted));
+  throw Malformed(fmt::format("{} is not {}", excerpt(to_string(field)), wanted));
 }
 
 Field to_integer(const Field& field, Kind kind) {
@@ -49,7 +39,7 @@ Field to_integer(const Field& field, Kind kind) {
 
 Field to_boolean(const Field& field) {
   if (field.form == Form::boolean) return field;
-  const std::string text = text_of(field);
+  const std::string text = to_string(field);
   if (text != "true" && text != "false") refuse(field, "true or false");
   return Field::of_integer(text == "true" ? 1 : 0, Form::boolean);
 }
@@ -74,9 +64,7 @@ std::size_t find_field(std::span<const std::string> names, std::string_view name
 Field to_number(const Field& field) {
   if (field.is_number() || field.is_null()) return field;
   if (field.form == Form::boolean) return Field::of_integer(field.integer);
-  std::string_view text = field.bytes;
-  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
-  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+  std::string_view text = blanks.trim(field.bytes);
   if (text.empty()) return {};
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
 
@@ -106,7 +94,7 @@ Field convert(const Field& field, Kind kind, std::string& scratch) {
     return Field::of_real(real);
   }
   if (field.form >= Form::text) return field;
-  scratch = text_of(field);
+  scratch = to_string(field);
   return Field::of_bytes(scratch);
 }
 
@@ -181,7 +169,7 @@ void KeyFields::encode_part(const Part& part, Field field, Buffer& out) const {
   std::string text;
   field = convert(part.numeric ? to_number(field) : field, part.kind, text);
   if (field.is_null() && nulls_ == Nulls::refused && part.kind != Kind::null) {
-    throw Malformed("the key is null");
+    throw Malformed("the key is null; choose a field that every record has");
   }
   const std::size_t start = out.size();
   if (part.optional) Encoding<bool>::put(out, !field.is_null());

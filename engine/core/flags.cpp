@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include "sheaf/error.hpp"
 
 namespace sheaf {
@@ -35,9 +35,8 @@ double detail::parse_real(std::string_view text) {
 std::uint64_t parse_size(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  std::string unit(end, text.end());
-  for (char& letter : unit)
-    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  const std::string unit =
+      boost::to_upper_copy(std::string(end, text.end()), std::locale::classic());
 
   int power = 0;
   for (const std::string prefix : {"", "K", "M", "G", "T"}) {
@@ -47,7 +46,8 @@ std::uint64_t parse_size(std::string_view text) {
       return static_cast<std::uint64_t>(bytes);
     }
   }
-  throw UsageError(excerpt(text) + " is not a size such as 4096, 64K, 256M or 1.5G");
+  throw UsageError(excerpt(text) +
+                   " is not a size such as 256M or 1.5G; with no K, M or G it is bytes");
 }
 
 }  // namespace sheaf

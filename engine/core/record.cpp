@@ -17,4 +17,20 @@ Lines::Line Lines::line_at(std::size_t position, std::size_t from) const {
   return {text_.substr(start, end - start), end + (is_crlf(end) ? 2 : 1)};
 }
 
+std::string_view without_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  const Lines lines(without_mark(text));
+  std::vector<std::string_view> all;
+  for (std::size_t at = 0; at < lines.text().size();) {
+    const Lines::Line line = lines.line_at(at, at);
+    all.push_back(line.text);
+    at = line.next;
+  }
+  return all;
+}
+
 }  // namespace sheaf

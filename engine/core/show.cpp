@@ -9,14 +9,7 @@ class Shown final : public Visitor {
  public:
   void field(const Field& field) override {
     start_item();
-    switch (field.form) {
-      case Field::Form::null: text += "null"; break;
-      case Field::Form::boolean: text += field.integer != 0 ? "true" : "false"; break;
-      case Field::Form::integer: text += fmt::to_string(field.integer); break;
-      case Field::Form::float32: text += fmt::to_string(static_cast<float>(field.real)); break;
-      case Field::Form::float64: text += fmt::to_string(field.real); break;
-      default: text += fmt::format("{:?}", field.bytes);
-    }
+    text += field.form >= Field::Form::text ? fmt::format("{:?}", field.bytes) : to_string(field);
   }
   void literal(std::string_view json) override {
     start_item();
@@ -48,6 +41,17 @@ class Shown final : public Visitor {
 };
 
 }  // namespace
+
+std::string to_string(const Field& field) {
+  switch (field.form) {
+    case Field::Form::null: return "null";
+    case Field::Form::boolean: return field.integer != 0 ? "true" : "false";
+    case Field::Form::integer: return fmt::to_string(field.integer);
+    case Field::Form::float32: return fmt::to_string(static_cast<float>(field.real));
+    case Field::Form::float64: return fmt::to_string(field.real);
+    default: return std::string(field.bytes);
+  }
+}
 
 std::string show(const Type& type, std::string_view encoded) {
   Shown shown;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "io/paths.hpp"
 #include "sheaf/bytes.hpp"
 #include "sheaf/error.hpp"
-#include "split/paths.hpp"
 
 namespace sheaf {
 

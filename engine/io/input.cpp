@@ -69,7 +69,7 @@ std::string_view Input::peek(Buffer& storage, std::size_t wanted) {
   const std::size_t count = next_read_size(wanted);
 
   // Some processors copy five times slower between addresses that are slightly out of step.
-  const std::size_t lead = offset_ % 64;
+  const std::size_t lead = offset_ % cache_line;
   std::size_t held = window_.size();
   const std::size_t goal = held + count;
   Buffer previous;  // The window may still point into it.

@@ -1,8 +1,8 @@
-#include "sheaf/input_opener.hpp"
+#include "sheaf/detail/input_opener.hpp"
 
 #include <algorithm>
-#include <cctype>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include "sheaf/error.hpp"
 
 namespace sheaf {
@@ -14,10 +14,7 @@ constexpr std::size_t head_size = 512;
 std::string suffix_of(std::string_view path) {
   const std::size_t dot = path.find_last_of("./");
   if (dot == std::string_view::npos || path[dot] != '.') return "";
-  std::string suffix(path.substr(dot));
-  for (char& letter : suffix)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return suffix;
+  return boost::to_lower_copy(std::string(path.substr(dot)), std::locale::classic());
 }
 
 /// A file as the listing saw it: read to that length and no further.
@@ -104,8 +101,8 @@ InputOpener::~InputOpener() = default;
 
 Input InputOpener::decode(const std::string& path, std::unique_ptr<ByteSource> source,
                           Input::Range range, std::size_t read_size) const {
-  if (const Filter* decompress = registry_.decompressors.find(suffix_of(path))) {
-    source = (*decompress)(std::move(source));
+  if (const DecompressorEntry* decompressor = registry_.decompressors.find(suffix_of(path))) {
+    source = decompressor->filter(std::move(source));
   }
   return {path, std::move(source), range, read_size};
 }
@@ -131,9 +128,7 @@ Input InputOpener::peek(const std::string& path, const ListedFile& file) {
   }
   const std::shared_ptr<File> opened =
       file.is_stream ? peeked_->file : std::shared_ptr<File>(options_.files->open(path));
-  const auto stop_if_cancelled = [cancel = options_.cancel](std::size_t /*count*/) {
-    if (cancel != nullptr && *cancel) throw Cancelled();
-  };
+  const auto stop_if_cancelled = [this](std::size_t /*count*/) { options_.stop_if_cancelled(); };
   return decode(path, std::make_unique<FileSource>(opened, file, Input::Range{}, stop_if_cancelled),
                 {}, 4 * kib);
 }
@@ -171,6 +166,21 @@ std::string InputOpener::why_not_cut(const InputFormat& format, const std::strin
   if (registry_.decompressors.find(suffix_of(path)) != nullptr) return "it is compressed";
   Buffer storage;
   return format.why_not_cut(peek(path, file).peek(storage, head_size));
+}
+
+std::size_t InputOpener::working_bytes(const Listing& listing) const {
+  std::size_t most = 0;
+  std::string_view last;
+  for (const ListedDirectory& directory : listing.directories) {
+    for (const ListedFile& file : directory.files) {
+      const std::string_view name = file.name;
+      const std::string_view suffix = name.substr(std::min(name.rfind('.'), name.size()));
+      if (suffix == std::exchange(last, suffix)) continue;
+      if (const DecompressorEntry* decompressor = registry_.decompressors.find(suffix_of(name)))
+        most = std::max(most, decompressor->working_bytes);
+    }
+  }
+  return most;
 }
 
 Listing InputOpener::list() {

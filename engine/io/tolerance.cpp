@@ -1,4 +1,4 @@
-#include "sheaf/tolerance.hpp"
+#include "sheaf/detail/tolerance.hpp"
 
 #include <fmt/format.h>
 

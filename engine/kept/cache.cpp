@@ -2,9 +2,9 @@
 #include <chrono>
 #include <thread>
 
+#include "io/paths.hpp"
 #include "kept/identity.hpp"
 #include "kept/keeper.hpp"
-#include "split/paths.hpp"
 
 namespace sheaf::kept {
 namespace {

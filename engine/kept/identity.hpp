@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "run/planned_job.hpp"
+#include "prepare/planned_job.hpp"
 
 namespace sheaf::kept {
 

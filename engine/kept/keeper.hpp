@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kept/task_file.hpp"
-#include "run/planned_job.hpp"
+#include "prepare/planned_job.hpp"
 #include "split/pieces.hpp"
 
 namespace sheaf::kept {

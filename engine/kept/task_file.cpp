@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "io/paths.hpp"
 #include "sheaf/error.hpp"
 #include "sheaf/record.hpp"
-#include "split/paths.hpp"
 
 namespace sheaf::kept {
 namespace {

@@ -8,8 +8,8 @@
 #include <exception>
 #include <optional>
 
-#include "run/planned_job.hpp"
-#include "sheaf/tolerance.hpp"
+#include "prepare/planned_job.hpp"
+#include "sheaf/detail/tolerance.hpp"
 
 namespace sheaf {
 

@@ -77,7 +77,7 @@ class MapPhase {
         sequence_shift_(64 - static_cast<unsigned>(std::bit_width(pieces_.size()))),
         output_(record_format(planned_), context.store, context.budget.run_bytes),
         tolerance_(options_.skip_bad),
-        workers_(options_, context.budget.threads, Progress::Phase::map,
+        workers_(options_, context.shares.map_workers, Progress::Phase::map,
                  planned_.plan().listing.bytes()) {
     if (options_.tuning.reverse_tasks) std::ranges::reverse(order_);
     if (options_.reducers > 0) output_.rules.partitioner = partitioner_of(planned_.job());

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
+#include "io/paths.hpp"
 #include "run/destination.hpp"
-#include "split/paths.hpp"
 
 namespace sheaf {
 namespace {

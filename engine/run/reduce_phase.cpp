@@ -57,12 +57,12 @@ class ReducePhase {
         group_size_(group_size_of(job_)),
         units_(make_units(reduction.ranges.all(), !reduction.is_main || job_.reduces_in_pieces)),
         parts_(reduction.targets, reduction.destination),
-        workers_(context.planned.options(), context.budget.threads, Progress::Phase::reduce,
+        workers_(context.planned.options(), context.shares.reduce_workers, Progress::Phase::reduce,
                  reduction.weight) {
     if (reduction.destination.is_stream()) {
       join_into_stream(units_);
     } else {
-      interleave_parts(units_, context.budget.threads);
+      interleave_parts(units_, context.shares.reduce_workers);
     }
   }
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "run/pair_store.hpp"
+#include "prepare/pair_store.hpp"
 #include "run/stage.hpp"
 #include "run/workers.hpp"
 
@@ -45,7 +45,7 @@ class JobRun {
         run_one(stage, is_first ? first : FirstStage{}, is_first, &stage == &job.stages.back());
       }
     });
-    if (options_.cancel != nullptr && *options_.cancel) throw Cancelled();
+    options_.stop_if_cancelled();
     destination_->commit();
     result_.counters.add(counter::bytes_written,
                          static_cast<std::int64_t>(destination_->bytes_written()));

@@ -13,7 +13,7 @@ namespace sheaf {
 namespace {
 
 std::size_t memory_of(const Plan& plan) {
-  std::size_t bytes = plan.tasks.size() * 256;
+  std::size_t bytes = plan.tasks.size() * Budget::task_bytes;
   for (const ListedDirectory& directory : plan.listing.directories) {
     bytes += sizeof directory + 2 * directory.path.size();
     for (const ListedFile& file : directory.files)
@@ -29,11 +29,15 @@ class Execution {
         planned_(stage.planned),
         options_(planned_.options()),
         budget_(stage.budget),
-        store_(*options_.files, temporary_directory(options_), store_bytes(),
+        writer_(stage.stops_after_map ? nullptr
+                                      : stage.main.make_writer("", planned_.writer_setup())),
+        shares_(budget_.share_out(needs())),
+        store_(*options_.files, temporary_directory(options_),
+               options_.tuning.always_spill ? 0 : shares_.store_bytes,
                std::min<std::size_t>(budget_.threads, 8)),
         named_(options_, stage.named.make_writer, store_,
                std::max<std::size_t>(budget_.run_bytes / 2, 1)),
-        context_{planned_, budget_, stage.clock, store_, named_, stage.keeper, result_} {}
+        context_{planned_, budget_, shares_, stage.clock, store_, named_, stage.keeper, result_} {}
 
   Result run() && {
     if (stage_.keeper != nullptr) stage_.keeper->start(planned_, budget_);
@@ -41,15 +45,13 @@ class Execution {
       run_map_phase(context_);
       return std::move(result_);
     }
-    const std::unique_ptr<OutputFormat> writer =
-        stage_.main.make_writer("", planned_.writer_setup());
     const shuffle::RecordFormat format = record_format(planned_);
     const detail::GroupSize group_size = group_size_of(planned_.job());
 
     std::vector<shuffle::Run> runs = run_map_phase(context_);
     count_map_output(runs);
     result_.seconds.map = lap();
-    write(std::move(runs), format, group_size, targets(*writer, format.parts),
+    write(std::move(runs), format, group_size, targets(*writer_, format.parts),
           stage_.main.destination, true);
     if (runs = named_.take_runs(); !runs.empty()) {
       write(std::move(runs), NamedOutputs::format(named_.files().size()), nullptr, named_.files(),
@@ -60,10 +62,13 @@ class Execution {
   }
 
  private:
-  std::size_t store_bytes() const {
-    if (options_.tuning.always_spill) return 0;
-    return budget_.store_bytes(planned_.job().folds,
-                               memory_of(planned_.plan()) + stage_.reserved_memory);
+  Budget::Needs needs() const {
+    Budget::Needs all{planned_.job().folds, memory_of(planned_.plan()) + stage_.reserved_memory};
+    for (const Source& source : planned_.sources())
+      all.map_bytes = std::max(all.map_bytes, source.reading_bytes + source.working_bytes);
+    if (writer_)
+      all.reduce_bytes = writer_->working_bytes() + planned_.sources().front().working_bytes;
+    return all;
   }
 
   double lap() {
@@ -135,9 +140,8 @@ class Execution {
     std::size_t fan_in =
         store_.is_spilling() ? std::max<std::size_t>(memory / window, 8) : runs.size();
     if (options_.tuning.fan_in > 0) fan_in = options_.tuning.fan_in;
-    return {format, std::max<std::size_t>(fan_in, 2), memory, [cancel = options_.cancel] {
-              if (cancel != nullptr && *cancel) throw Cancelled();
-            }};
+    return {format, std::max<std::size_t>(fan_in, 2), memory,
+            [this] { options_.stop_if_cancelled(); }};
   }
 
   /// Small enough to sort in cache and to keep all threads busy, yet with a fair slice of each run.
@@ -155,6 +159,8 @@ class Execution {
   const Budget& budget_;
   double lap_start_ = stage_.clock.now();
   Result result_;
+  std::unique_ptr<OutputFormat> writer_;
+  Budget::Shares shares_;
   shuffle::Store store_;
   NamedOutputs named_;
   StageContext context_;

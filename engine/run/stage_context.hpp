@@ -3,8 +3,8 @@
 #include <chrono>
 
 #include "kept/keeper.hpp"
+#include "prepare/planned_job.hpp"
 #include "run/named_outputs.hpp"
-#include "run/planned_job.hpp"
 #include "sheaf/run.hpp"
 
 namespace sheaf {
@@ -24,6 +24,7 @@ class Clock {
 struct StageContext {
   const PlannedJob& planned;
   const Budget& budget;
+  Budget::Shares shares;
   const Clock& clock;
   shuffle::Store& store;
   NamedOutputs& named;

@@ -57,11 +57,6 @@ void Workers::throw_if_failed() const {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void Workers::stop_if_cancelled() const {
-  if (options_.cancel != nullptr && options_.cancel->load(std::memory_order_relaxed))
-    throw Cancelled();
-}
-
 void Workers::advance(std::uint64_t bytes) {
   using namespace std::chrono_literals;
   done_ += bytes;

@@ -36,7 +36,7 @@ class Workers {
   bool failed() const { return failed_.load(std::memory_order_relaxed); }
   std::size_t failed_rank() const { return failed_rank_; }
   /// For a request from outside the run.
-  void stop_if_cancelled() const;
+  void stop_if_cancelled() const { options_.stop_if_cancelled(); }
 
   /// Notes that bytes were done, and now and then tells on_progress.
   void advance(std::uint64_t bytes);

@@ -4,11 +4,6 @@
 #include <optional>
 
 namespace sheaf::shuffle {
-namespace {
-
-constexpr std::size_t cache_line = 64;
-
-}  // namespace
 
 void Merger::open(std::span<const RunSlice> slices) {
   std::uint64_t cost = 0;
@@ -56,7 +51,7 @@ std::string_view Merger::read_window(Cursor& cursor) {
   if (extent.in_memory()) return {extent.memory() + offset, left};
 
   const std::size_t size = std::min(left, cursor.window_bytes);
-  const std::size_t lead =  // As in Input::fill.
+  const std::size_t lead =  // As in Input::peek.
       (extent.address + offset - std::bit_cast<std::uint64_t>(cursor.space.data())) % cache_line;
   char* start = cursor.space.data() + lead;
   extent.file->read_exactly(extent.address + offset, {start, size});

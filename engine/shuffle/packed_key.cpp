@@ -13,14 +13,21 @@ PackedKey long_key(std::uint64_t hash, std::string_view key, Arena& arena) {
   return {hash, std::bit_cast<std::uint64_t>(copy) | PackedKey::long_tag};
 }
 
-}  // namespace
-
-PackedKey PackedKey::pack(std::string_view key, Arena& arena) {
-  if (key.size() > max_inline) return long_key(XXH3_64bits(key.data(), key.size()), key, arena);
+PackedKey short_key(std::string_view key) {
   std::array<char, sizeof(PackedKey)> bytes{};
   copy_bytes(bytes.data(), key);
   bytes.back() = static_cast<char>(key.size() + 1);
   return std::bit_cast<PackedKey>(bytes);
+}
+
+}  // namespace
+
+PackedKey PackedKey::pack(std::string_view key, Arena& arena) {
+  return key.size() > max_inline ? long_key(hash_of(key), key, arena) : short_key(key);
+}
+
+std::uint64_t PackedKey::hash_of(std::string_view key) {
+  return key.size() > max_inline ? XXH3_64bits(key.data(), key.size()) : short_key(key).hash();
 }
 
 PackedKey PackedKey::copied_to(Arena& arena) const { return long_key(low, view(), arena); }

@@ -6,7 +6,7 @@ namespace sheaf::shuffle {
 
 std::string_view Extent::read(std::uint64_t offset, std::size_t size, Buffer& scratch) const {
   if (in_memory()) return {memory() + offset, size};
-  const std::size_t lead = (address + offset) % 64;  // As in Input::fill.
+  const std::size_t lead = (address + offset) % cache_line;  // As in Input::peek.
   scratch.clear();
   char* start = scratch.extend(lead + size) + lead;
   file->read_exactly(address + offset, {start, size});

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <tuple>
 
+#include "io/paths.hpp"
 #include "sheaf/error.hpp"
 #include "sheaf/plan.hpp"
-#include "split/paths.hpp"
 #include "split/walk.hpp"
 
 namespace sheaf {
@@ -79,7 +79,7 @@ class Lister {
     if (argument.empty()) throw UsageError("an input is an empty string");
     const bool exists = files_.status(argument).kind != FileStatus::Kind::missing;
     const std::vector<std::string> paths = exists ? std::vector{argument} : files_.expand(argument);
-    if (paths.empty()) throw Error("the input " + argument + " does not exist");
+    if (paths.empty()) throw Error("the input '" + argument + "' does not exist");
     for (const std::string& path : paths) add_path(tidy_path(path));
   }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "split/paths.hpp"
+#include "io/paths.hpp"
 
 namespace sheaf {
 namespace {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "io/paths.hpp"
 #include "sheaf/registry.hpp"
-#include "split/paths.hpp"
 
 namespace sheaf {
 namespace {

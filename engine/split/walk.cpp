@@ -12,10 +12,10 @@ namespace {
 constexpr std::size_t entries_per_task = 2048;
 
 std::vector<FileStatus> examine_all(Directory& directory, const std::vector<std::string>& names,
-                                    const std::atomic<bool>* cancel) {
+                                    const Options& options) {
   std::vector<FileStatus> statuses(names.size());
   const auto examine = [&](const tbb::blocked_range<std::size_t>& range) {
-    if (cancel != nullptr && *cancel) throw Cancelled();
+    options.stop_if_cancelled();
     for (std::size_t i = range.begin(); i < range.end(); ++i)
       statuses[i] = directory.status(names[i]);
   };
@@ -53,7 +53,7 @@ void Walk::read(const std::string& path, WalkedDirectory& directory) {
     names = opened->names();
     directory.hidden = std::erase_if(names, [&](const auto& name) { return filter_.hides(name); });
     tbb::parallel_sort(names);
-    statuses = examine_all(*opened, names, options_.cancel);
+    statuses = examine_all(*opened, names, options_);
   });
 
   directory.files.reserve(names.size());

@@ -14,13 +14,14 @@ namespace {
 constexpr std::string_view package = "org.apache.hadoop.io.compress.";
 
 constexpr std::array codecs{
-    Codec{"zlib", ".deflate", "DefaultCodec", zlib_decompressor, zlib_compressor},
-    Codec{"gzip", ".gz", "GzipCodec", gzip_decompressor, gzip_compressor},
-    Codec{"bzip2", ".bz2", "BZip2Codec", bzip2_decompressor, bzip2_compressor},
-    Codec{"snappy", ".snappy", "SnappyCodec", snappy_decompressor, snappy_compressor},
-    Codec{"lz4", ".lz4", "Lz4Codec", lz4_decompressor, lz4_compressor},
-    Codec{"zstd", ".zst", "ZStandardCodec", zstd_decompressor, zstd_compressor},
-    Codec{"xz", ".xz", "", xz_decompressor, nullptr},
+    Codec{"zlib", ".deflate", "DefaultCodec", zlib_decompressor, zlib_compressor, 512 * kib, mib},
+    Codec{"gzip", ".gz", "GzipCodec", gzip_decompressor, gzip_compressor, 512 * kib, mib},
+    Codec{"bzip2", ".bz2", "BZip2Codec", bzip2_decompressor, bzip2_compressor, 5 * mib, 8 * mib},
+    Codec{"snappy", ".snappy", "SnappyCodec", snappy_decompressor, snappy_compressor, mib,
+          512 * kib},
+    Codec{"lz4", ".lz4", "Lz4Codec", lz4_decompressor, lz4_compressor, 9 * mib, 512 * kib},
+    Codec{"zstd", ".zst", "ZStandardCodec", zstd_decompressor, zstd_compressor, 9 * mib, 2 * mib},
+    Codec{"xz", ".xz", "", xz_decompressor, nullptr, 9 * mib, 0},
 };
 
 /// Runs a decompressor over any number of streams in a row.

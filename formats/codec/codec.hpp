@@ -45,6 +45,9 @@ struct Codec {
   std::string_view hadoop_class;  // Without its package. Empty if Hadoop has none.
   std::unique_ptr<Decompressor> (*decompressor)();
   std::unique_ptr<Compressor> (*compressor)();  // Null if sheaf only reads it.
+  /// The memory that one of each takes, with the usual tools' windows of up to 8 MiB.
+  std::size_t decompressor_bytes;
+  std::size_t compressor_bytes;
 };
 
 std::span<const Codec> all();

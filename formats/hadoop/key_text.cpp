@@ -4,6 +4,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <ranges>
 
+#include "print/cells.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/error.hpp"
 #include "sheaf/fields.hpp"
@@ -83,6 +84,17 @@ std::string parse_key(const Type& type, std::string_view text) {
     if (key.size() != 16) throw Malformed("an MD5Hash is 32 hex digits");
   }
   return std::string(key.view());
+}
+
+std::string key_form(const Type& type) {
+  if (type.kind != Kind::tuple) return std::string(name_of(unwrapped(type).kind));
+  std::string form;
+  for (std::size_t i = 0; i < type.parts.size(); ++i) {
+    if (i > 0) form += ',';
+    if (!type.names.empty()) form += type.names[i] + ':';
+    form += key_form(type.parts[i]);
+  }
+  return form;
 }
 
 }  // namespace sheaf::hadoop

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "hadoop/stored_types.hpp"
-#include "text/cells.hpp"
+#include "print/cells.hpp"
 
 namespace sheaf::hadoop {
 

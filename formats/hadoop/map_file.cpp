@@ -20,6 +20,8 @@ class MapFileReader::Files {
       : system(*options.files),
         paths(hadoop::find_map_files(system, path)),
         indexes_(paths.size()) {
+    if (system.status(path).kind == FileStatus::Kind::missing)
+      throw Error(path + " does not exist; the directory comes first, and then the keys");
     if (paths.empty())
       throw Error(path + " is not a MapFile or a directory of them; --writer mapfile writes one");
     Input data = hadoop::open_seekable(system, join_path(paths.front(), "data"), 4 * kib);
@@ -178,10 +180,24 @@ std::string MapFileReader::parse_key(std::string_view text) const {
   try {
     return hadoop::parse_key(key_type(), text);
   } catch (const Malformed& fault) {
-    throw UsageError("the key " + excerpt(text) + " does not suit a " +
-                     std::string(files_->key_class->name) + " MapFile: " + fault.what());
+    throw UsageError("the key " + excerpt(text) + " does not suit a MapFile whose keys are " +
+                     key_form() + ": " + fault.what());
   }
 }
+
+std::string MapFileReader::parse_prefix(std::string_view text) const {
+  constexpr std::size_t end_mark_size = 2;
+  std::string prefix = parse_key(text);
+  if (has_text_keys() && !is_scalar(key_type().kind)) prefix.resize(prefix.size() - end_mark_size);
+  return prefix;
+}
+
+bool MapFileReader::has_text_keys() const {
+  return is_string(
+      (key_type().kind == Kind::descending ? key_type().parts.front() : key_type()).kind);
+}
+
+std::string MapFileReader::key_form() const { return hadoop::key_form(key_type()); }
 
 MapFileReader::Cursor& MapFileReader::cursor(std::size_t part) {
   if (!cursors_[part]) cursors_[part] = std::make_unique<Cursor>(*files_, part);

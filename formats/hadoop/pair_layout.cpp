@@ -2,7 +2,7 @@
 
 #include "hadoop/stored_types.hpp"
 #include "java/walker.hpp"
-#include "text/cells.hpp"
+#include "print/cells.hpp"
 
 namespace sheaf::hadoop {
 namespace {

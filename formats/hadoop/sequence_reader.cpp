@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/signatures.hpp"
+#include "detect/signatures.hpp"
 #include "entries.hpp"
 #include "hadoop/pair_layout.hpp"
 #include "hadoop/stored_types.hpp"
@@ -19,6 +19,10 @@ class SequenceFormat final : public InputFormat {
     if (setup.sample == nullptr) return;
     Buffer storage;
     const hadoop::Header header = hadoop::Header::read(*setup.sample, storage);
+    // A block of Hadoop's usual megabyte is held as it is stored, decoded, and as records.
+    if (header.compression == hadoop::Compression::block) working_bytes_ = 6 * mib;
+    if (header.codec != nullptr)
+      working_bytes_ += std::min(header.codec->decompressor_bytes, 4 * mib);
     first_file =
         fmt::format("{} has {} and {}", setup.sample->path(), header.key_class, header.value_class);
     try {
@@ -42,9 +46,14 @@ class SequenceFormat final : public InputFormat {
                   : std::vector<FieldType>(request.fields.size());
   }
 
+  std::size_t working_bytes() const override { return working_bytes_; }
+
   ReadRequest request;
   std::shared_ptr<const PairLayout> layout;  // Null only if every file is empty.
   std::string first_file;
+
+ private:
+  std::size_t working_bytes_ = 0;
 };
 
 class SequenceReader final : public Reader {

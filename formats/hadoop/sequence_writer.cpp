@@ -5,7 +5,7 @@
 #include "entries.hpp"
 #include "hadoop/sequence_file.hpp"
 #include "hadoop/stored_types.hpp"
-#include "text/cells.hpp"
+#include "print/cells.hpp"
 
 namespace sheaf {
 namespace {
@@ -87,6 +87,10 @@ class SequenceWriter : public OutputFormat {
     return std::make_unique<SequencePart>(output.create(name), header_);
   }
 
+  std::size_t working_bytes() const override {
+    return header_.codec != nullptr ? header_.codec->compressor_bytes : 0;
+  }
+
  protected:
   const Header& header() const { return header_; }
 
@@ -103,8 +107,9 @@ void check_order(const Type& type, std::string_view previous, std::string_view k
     append_text(type, encoded, text);
     return excerpt(text.view());
   };
-  throw Error("a MapFile needs its keys in order, but " + show(key) + " follows " + show(previous) +
-              "; --writer sequencefile takes any order");
+  throw Error(
+      "a MapFile needs its keys in order, but " + show(key) + " follows " + show(previous) +
+      "; reducers sort the keys that they are given, and --writer sequencefile takes any order");
 }
 
 class MapFilePart final : public Part {

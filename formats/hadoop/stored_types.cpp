@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include "print/json.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/java/data_input.hpp"
 #include "sheaf/java/data_output.hpp"
-#include "text/json.hpp"
 
 namespace sheaf::hadoop {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <utility>
+#include "detect/utf8.hpp"
 
 namespace sheaf::java {
 namespace {
@@ -59,22 +60,6 @@ void Fault::within(std::string_view name) {
 
 std::string Fault::describe() const {
   return field.empty() ? what() : fmt::format("field {}: {}", field, what());
-}
-
-bool is_ascii(std::string_view bytes) {
-  std::uint64_t seen = 0;
-  if (bytes.empty()) return true;
-  if (bytes.size() < 4) {
-    seen = static_cast<std::uint8_t>(bytes.front() | bytes[bytes.size() / 2] | bytes.back());
-  } else if (bytes.size() < sizeof seen) {
-    seen = load<std::uint32_t>(bytes.data()) | load<std::uint32_t>(bytes.data() + bytes.size() - 4);
-  } else {
-    const std::size_t last = bytes.size() - sizeof seen;
-    for (std::size_t at = 0; at < last; at += sizeof seen)
-      seen |= load<std::uint64_t>(bytes.data() + at);
-    seen |= load<std::uint64_t>(bytes.data() + last);
-  }
-  return (seen & 0x8080808080808080U) == 0;
 }
 
 void decode_modified_utf8(std::string_view bytes, LoneSurrogates lone, std::string& out) {

@@ -1,7 +1,6 @@
 #include "sheaf/java/data_output.hpp"
 
-#include <simdjson.h>
-
+#include "detect/utf8.hpp"
 #include "sheaf/error.hpp"
 
 namespace sheaf::java {
@@ -14,7 +13,7 @@ void DataOutput::write_long_vlong(std::int64_t value) {
 }
 
 void DataOutput::write_utf(std::string_view text) {
-  if (!simdjson::validate_utf8(text)) throw Error("writeUTF needs UTF-8, not " + excerpt(text));
+  if (!is_utf8(text)) throw Error("writeUTF needs UTF-8, not " + excerpt(text));
   const auto write_surrogate = [&](std::uint32_t unit) {
     for (const std::uint32_t byte : {0xedU, 0x80U | (unit >> 6U & 0x3fU), 0x80U | (unit & 0x3fU)}) {
       write(static_cast<std::uint8_t>(byte));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/signatures.hpp"
+#include "detect/signatures.hpp"
 #include "entries.hpp"
 #include "java/record_decoder.hpp"
 

@@ -1,6 +1,6 @@
 #include "java/record_decoder.hpp"
 
-#include "text/json.hpp"
+#include "print/json.hpp"
 
 namespace sheaf::java {
 namespace {

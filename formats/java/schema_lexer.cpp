@@ -33,8 +33,8 @@ std::string quote_name(std::string_view name) {
   return quoted + '"';
 }
 
-Lexer::Lexer(std::string_view text, std::string_view origin) : text_(text), origin_(origin) {
-  if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+Lexer::Lexer(std::string_view text, std::string_view origin)
+    : text_(without_mark(text)), origin_(origin) {
   if (text_.find('\0') != std::string_view::npos) {
     throw UsageError(fmt::format("{} holds zero bytes; save the schema as UTF-8 text", origin));
   }

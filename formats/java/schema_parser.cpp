@@ -45,6 +45,15 @@ constexpr auto type_names = std::to_array<std::pair<std::string_view, Op>>({
     {"writable_map", Op::writable_map},
 });
 
+constexpr auto java_types = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"String",
+     "utf for writeUTF, text for Text.writeString, or string for WritableUtils.writeString"},
+    {"Integer", "int"},
+    {"Character", "char"},
+    {"List", "list<int, T> for an int count and then the items"},
+    {"Map", "map<int, K, V> for an int count and then the pairs"},
+});
+
 constexpr auto comparisons = std::to_array<std::pair<std::string_view, Condition::Test>>({
     {"==", Condition::Test::equal},
     {"!=", Condition::Test::unequal},
@@ -252,7 +261,8 @@ class Parser {
     }
     if ((op || records_.contains(token.text)) && find_earlier(token.text).nodes.empty()) {
       lexer_.fail(token,
-                  "a count comes first: an integer type such as int, a number or an earlier field");
+                  "a count comes first: an integer type, a number or an earlier field, as in "
+                  "list<int, utf>");
     }
     node.count = parse_operand(is_integer, "an integer");
     const long double number = node.count.number;
@@ -279,8 +289,12 @@ class Parser {
   Node instantiate(const Token& name) {
     const auto found = records_.find(name.text);
     if (found == records_.end()) {
+      for (const auto& [java, advice] : java_types) {
+        if (name.text == java)
+          lexer_.fail(name, fmt::format("{} is Java's name; write {}", excerpt(java), advice));
+      }
       std::vector<std::string> known;
-      known.reserve(known.size() + records_.size());
+      known.reserve(records_.size() + type_names.size());
       for (const auto& [declared, record] : records_) known.push_back(declared);
       for (const auto& [built, op] : type_names) known.emplace_back(built);
       lexer_.fail(name, excerpt(name.text) + " is not a type or an earlier record" +

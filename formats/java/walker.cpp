@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "detect/utf8.hpp"
 #include "java/writables.hpp"
-#include "text/json.hpp"
+#include "print/json.hpp"
 
 namespace sheaf::java {
 namespace {
@@ -230,14 +231,22 @@ void Walker<Describes>::step_items(const Node& node, DataInput& in) {
   if constexpr (Describes) visitor_->begin(node.op == Op::map ? Group::map : Group::list);
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t start = in.position();
+    const std::size_t empty_before = empty_items_;
     try {
       for (const Node& part : node.children) step(part, in);
     } catch (Fault& fault) {
       fault.within(fmt::format("[{}]", i));
       throw;
     }
-    if (!take_bytes && in.position() == start && ++empty_items_ > max_empty_items) {
+    if (take_bytes || in.position() > start) continue;
+    // With nothing read, all the items that are left are the same as this one.
+    const std::size_t each = ++empty_items_ - empty_before;
+    const std::size_t total = empty_items_ + each * std::min(count - i - 1, max_empty_items);
+    if (total > max_empty_items)
       throw Fault(fmt::format("more than {} items take no bytes", max_empty_items));
+    if constexpr (!Describes) {
+      empty_items_ = total;
+      break;
     }
   }
   if constexpr (Describes) visitor_->end();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
 #include "codec/codec.hpp"
 #include "java/schema.hpp"
 #include "sheaf/java/data_input.hpp"
@@ -53,7 +54,7 @@ class Walker {
 
   const Schema& schema_;
   Visitor* visitor_;
-  std::vector<Field> slots_;
+  boost::container::small_vector<Field, 4> slots_;  // A walker may be made for one record.
   Arena* arena_ = nullptr;
   std::string text_;
   std::size_t empty_items_ = 0;

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
+#include "detect/utf8.hpp"
 #include "entries.hpp"
 #include "java/record_decoder.hpp"
 #include "sheaf/fields.hpp"
@@ -16,10 +16,6 @@ namespace {
 
 constexpr std::string_view not_utf8 =
     "is not UTF-8; name the file's encoding, as in --encoding windows-1252";
-
-bool is_utf8(std::string_view text) {
-  return java::is_ascii(text) || simdjson::validate_utf8(text);
-}
 
 /// Reads past the header.
 CsvHeader take_header(Input& input, LineSplitter& lines, Buffer& storage, const Options& options,
@@ -78,6 +74,8 @@ class CsvFormat final : public TextFormat {
         std::make_shared<java::Schema>(java::Schema::parse(schema + "}\n", "the CSV header")));
   }
   std::vector<FieldType> field_types() const override { return {wanted.size(), {.untyped = true}}; }
+  /// The head of a file is read, and so decoded, as one batch.
+  std::size_t working_bytes() const override { return 6 * csv_head_size; }
 
   const Options& options;
   bool packs_rows;

@@ -13,11 +13,6 @@ constexpr std::size_t max_quoted_row = 64 * mib;
 
 }  // namespace
 
-std::string_view without_spaces(std::string_view cell) {
-  cell.remove_prefix(std::min(cell.find_first_not_of(' '), cell.size()));
-  return cell.substr(0, cell.find_last_not_of(' ') + 1);
-}
-
 CsvRows::CsvRows(char separator, bool padded) : separator_(separator), padded_(padded) { reset(); }
 
 void CsvRows::reset() {
@@ -29,21 +24,30 @@ void CsvRows::reset() {
   inside_row_ = false;
 }
 
-/// False if a cell starts with a quote. One further in, as in 5" disk, is just a character.
+/// False if a quoted cell holds a quote or a line break, or has more around it. A quote further in,
+/// as in 5" disk, is just a character.
 bool CsvRows::split_plain(std::string_view line) {
   if (marks_.size() < line.size() + 2) marks_.resize(line.size() + 2);
-  const std::size_t count = scanner().find_all(line, separator_, '"', marks_.data());
+  const std::uint32_t* const end =
+      marks_.data() + scanner().find_all(line, separator_, '"', marks_.data());
   std::size_t start = 0;
-  for (const std::size_t mark : std::span(marks_).first(count)) {
-    const std::string_view before(line.data() + start, mark - start);
-    if (line[mark] == separator_) {
-      cells_.push_back(before);
-      start = mark + 1;
-    } else if ((padded_ ? without_spaces(before) : before).empty()) {
-      return false;
+  for (const std::uint32_t* mark = marks_.data(); mark != end; ++mark) {
+    if (line[*mark] == separator_) {
+      cells_.emplace_back(line.data() + start, *mark - start);
+      start = *mark + 1;
+    } else if (padded_) {
+      if (without_spaces(line.substr(start, *mark - start)).empty()) return false;
+    } else if (*mark == start) {
+      do ++mark;
+      while (mark != end && line[*mark] != '"');
+      if (mark == end) return false;
+      cells_.emplace_back(line.data() + start + 1, *mark - start - 1);
+      if (*mark + 1 == line.size()) return true;
+      if (line[*mark + 1] != separator_) return false;
+      start = *++mark + 1;
     }
   }
-  cells_.push_back(line.substr(start));
+  cells_.emplace_back(line.data() + start, line.size() - start);
   if (padded_) std::ranges::transform(cells_, cells_.begin(), without_spaces);
   return true;
 }

@@ -8,10 +8,12 @@
 #include <vector>
 
 #include "sheaf/bytes.hpp"
+#include "sheaf/scan.hpp"
 
 namespace sheaf {
 
-/// Makes rows of cells from lines, by RFC 4180. libcsv parses every row that has a quoted cell.
+/// Makes rows of cells from lines, by RFC 4180. libcsv parses each row whose cells are not
+/// plain stretches of one line.
 class CsvRows {
  public:
   /// `padded` is for files that put spaces around their separators.
@@ -46,6 +48,9 @@ class CsvRows {
   Arena unquoted_;
 };
 
-std::string_view without_spaces(std::string_view cell);
+inline std::string_view without_spaces(std::string_view cell) {
+  static constexpr ByteSet space(" ");
+  return space.trim(cell);
+}
 
 }  // namespace sheaf

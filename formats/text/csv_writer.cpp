@@ -4,18 +4,19 @@
 #include <charconv>
 
 #include "entries.hpp"
+#include "print/cells.hpp"
+#include "print/numbers.hpp"
 #include "sheaf/formats.hpp"
-#include "text/cells.hpp"
+#include "sheaf/scan.hpp"
 #include "text/line_writer.hpp"
-#include "text/numbers.hpp"
 
 namespace sheaf {
 namespace {
 
 /// Whether a spreadsheet would run the text as a formula. A signed number is only a number.
 bool looks_like_formula(std::string_view text) {
-  if (text.size() < 2 || std::string_view("=+-@\t\r").find(text.front()) == std::string_view::npos)
-    return false;
+  static constexpr ByteSet starts("=+-@\t\r");
+  if (text.size() < 2 || !starts.has(text.front())) return false;
   double number = 0;
   const bool is_signed = text.front() == '+' || text.front() == '-';
   return !is_signed || std::from_chars(text.begin() + 1, text.end(), number).ptr != text.end();
@@ -24,8 +25,8 @@ bool looks_like_formula(std::string_view text) {
 void append_cell(std::string_view text, bool guards_formulas, Buffer& out) {
   const bool guarded = guards_formulas && looks_like_formula(text);
   // Semicolons, tabs and bars are quoted too, since readers try them as separators.
-  const bool quoted = guarded || text.find_first_of(",;\t|\"\r\n") != std::string_view::npos ||
-                      text.starts_with(' ');
+  static constexpr ByteSet special(",;\t|\"\r\n");
+  const bool quoted = guarded || special.count_in(text) > 0 || text.starts_with(' ');
   if (!quoted) {
     out.append(text);
     return;

@@ -6,9 +6,10 @@
 
 #include "entries.hpp"
 #include "java/writables.hpp"
+#include "print/json.hpp"
+#include "print/json_value.hpp"
 #include "sheaf/fields.hpp"
 #include "sheaf/java/data_output.hpp"
-#include "text/json.hpp"
 #include "text/text_format.hpp"
 
 namespace sheaf {
@@ -19,24 +20,6 @@ namespace dom = simdjson::dom;
 static_assert(Buffer::padding >= simdjson::SIMDJSON_PADDING);
 
 constexpr std::size_t sample_size = mib;
-
-std::string_view trimmed(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  return line.substr(0, line.find_last_not_of(" \t") + 1);
-}
-
-/// Nothing for a value that no Field can hold.
-std::optional<Field> scalar_of(dom::element element) {
-  switch (element.type()) {
-    case dom::element_type::NULL_VALUE: return Field{};
-    case dom::element_type::BOOL:
-      return Field::of_integer(element.get_bool().value_unsafe() ? 1 : 0, Field::Form::boolean);
-    case dom::element_type::INT64: return Field::of_integer(element.get_int64().value_unsafe());
-    case dom::element_type::DOUBLE: return Field::of_real(element.get_double().value_unsafe());
-    case dom::element_type::STRING: return Field::of_bytes(element.get_string().value_unsafe());
-    default: return std::nullopt;
-  }
-}
 
 /// A member's own name may hold dots, so each dot is tried both ways.
 std::optional<dom::element> find_path(dom::element element, std::string_view path) {
@@ -90,7 +73,12 @@ class JsonLayout final : public Layout {
 
   std::vector<std::string> columns() const override { return columns_; }
   void describe(std::string_view record, Visitor& visitor) const override {
-    describe_json(record, visitor);
+    // The reader has parsed it already.
+    if (takes_as_it_is(visitor, record)) {
+      visitor.literal(record);
+    } else {
+      describe_json(record, visitor);
+    }
   }
   void print(std::string_view record, Buffer& line) const override { line.append(record); }
   Storage storage() const override { return {java::writable_for(Kind::text).qualified_name(), ""}; }
@@ -161,7 +149,7 @@ class JsonLinesReader final : public TextReader {
 
   bool read(Batch& batch) override {
     return lines().split(batch.storage, [&](std::string_view line, std::uint64_t offset) {
-      line = trimmed(line);
+      line = blanks.trim(line);
       if (line.empty()) return;
       dom::element record;
       if (const auto error = parser_.parse(line.data(), line.size(), false).get(record)) {
@@ -194,33 +182,6 @@ std::unique_ptr<Reader> JsonLinesFormat::open(Input& input) const {
 }
 
 }  // namespace
-
-void describe_json(std::string_view json, Visitor& visitor) {
-  static thread_local dom::parser parser;  // Only so that its memory is kept.
-  dom::element whole;
-  if (parser.parse(json.data(), json.size()).get(whole) != simdjson::SUCCESS) {
-    throw Malformed(excerpt(json) + " is not JSON");
-  }
-  const auto describe_value = [&](dom::element value) {
-    if (const std::optional<Field> field = scalar_of(value)) {
-      visitor.field(*field);
-    } else {
-      visitor.literal(simdjson::minify(value));
-    }
-  };
-  if (visitor.takes_json() && json.find_first_of("\r\n") == std::string_view::npos) {
-    visitor.literal(json);
-  } else if (dom::object object; whole.get(object) == simdjson::SUCCESS) {
-    visitor.begin(Visitor::Group::record);
-    for (const dom::key_value_pair member : object) {
-      visitor.name(member.key);
-      describe_value(member.value);
-    }
-    visitor.end();
-  } else {
-    describe_value(whole);
-  }
-}
 
 std::unique_ptr<InputFormat> make_json_lines_reader(const ReaderSetup& setup) {
   return std::make_unique<JsonLinesFormat>(setup);

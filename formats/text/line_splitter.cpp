@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "binary/signatures.hpp"
+#include "detect/signatures.hpp"
 #include "sheaf/record.hpp"
 #include "text/transcode.hpp"
 
@@ -12,7 +12,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t head_size = 512;
-constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
 /// The encoding that a byte-order mark names, other than UTF-8.
 std::string marked_encoding(std::string_view head) {
@@ -52,18 +51,18 @@ void LineSplitter::start_file(Buffer& storage) {
   refuse_binary(input_, head);
   if (options_.delimiter == "\n" && options_.encoding.empty()) return;  // Bytes as they are.
 
-  std::string encoding = head.starts_with(utf8_mark) ? "" : marked_encoding(head);
-  if (encoding.empty() && !head.starts_with(utf8_mark)) encoding = options_.encoding;
+  std::string encoding = marked_encoding(head);
+  if (encoding.empty() && without_mark(head) == head) encoding = options_.encoding;
   if (!encoding.empty()) {
     input_.apply([&](std::unique_ptr<ByteSource> source) {
       return transcoding(encoding, std::move(source));
     });
-    input_.peek(storage, utf8_mark.size());
+    input_.peek(storage, head_size);
   } else if (options_.delimiter.empty() && has_alternate_zeros(head)) {
     input_.fail(
         0, "this looks like UTF-16 with no byte-order mark; give --encoding UTF-16LE or UTF-16BE");
   }
-  if (input_.window().starts_with(utf8_mark)) input_.consume(utf8_mark.size());
+  input_.consume(input_.window().size() - without_mark(input_.window()).size());
   first_line_ = input_.offset();
 }
 

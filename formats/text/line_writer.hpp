@@ -14,6 +14,9 @@ class LineWriter : public OutputFormat {
 
   void seal(Chunk& chunk) const final;
   std::unique_ptr<Part> open(Output& output, const std::string& name) const final;
+  std::size_t working_bytes() const final {
+    return codec_ != nullptr ? codec_->compressor_bytes : 0;
+  }
 
  protected:
   /// Null where the key is not written.

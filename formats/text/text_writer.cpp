@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "entries.hpp"
+#include "print/cells.hpp"
+#include "print/numbers.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/scan.hpp"
-#include "text/cells.hpp"
 #include "text/line_writer.hpp"
-#include "text/numbers.hpp"
 
 namespace sheaf {
 namespace {

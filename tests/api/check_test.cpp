@@ -71,6 +71,23 @@ TEST_CASE("a reducer that takes the first value") {
   CHECK(test::check<Plain, Reducer<false>>(input()));
 }
 
+template <bool Resets>
+struct GroupSizes {
+  void reduce(std::string_view key, Values<std::int64_t>& values, Numbers& emit) {
+    if (Resets) count = 0;
+    for ([[maybe_unused]] const std::int64_t value : values) ++count;
+    emit(key, count);
+  }
+  std::int64_t count = 0;
+};
+
+TEST_CASE("a reducer that carries state from group to group") {
+  Options options;
+  options.reducers = 3;
+  check_finds(test::check<Plain, GroupSizes<false>>(input(), options), Dependence::parts, 2);
+  CHECK(test::check<Plain, GroupSizes<true>>(input(), options));
+}
+
 template <bool Stateless, bool WholeDirectory>
 struct Numbering {
   static constexpr bool stateless = Stateless;

@@ -27,6 +27,26 @@ TEST_CASE("a mismatch tells all that is wrong at once") {
   CHECK_THROWS_AS(outcome.expect({}), Error);
 }
 
+using Visit = std::tuple<std::string, std::int64_t>;
+
+static_assert(detail::is_lossless<Visit, std::tuple<std::string_view, std::int64_t>>());
+static_assert(!detail::is_lossless<Visit, std::tuple<std::string, int>>());
+static_assert(!detail::is_lossless<double, std::int64_t>());
+
+struct Path {
+  static void reduce(const Visit& first, Values<std::string>& pages,
+                     Emit<std::string, std::string>& emit) {
+    std::string path;
+    for (const std::string_view page : pages) path += page;
+    emit(std::get<0>(first), path);
+  }
+};
+
+TEST_CASE("a reducer alone can be given groups of several keys") {
+  CHECK(test::reduce<Path, 1>({{{"a", 9}, {"/y"}}, {{"b", 5}, {"/z"}}, {{"a", 1}, {"/x"}}}) ==
+        Texts{{"a", "/x/y"}, {"b", "/z"}});
+}
+
 struct Diary {
   explicit Diary(const Task& own) : task(own) {}
   void start() { text = "start " + task.directory(); }

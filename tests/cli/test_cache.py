@@ -75,12 +75,9 @@ class Cache(Case):
     def test_a_failed_job_goes_on_from_its_finished_tasks(self):
         self.write({"in/d/f": "\n", "stop": ""})
         job = [
-            "stream",
-            "in",
-            "--mapper",
+            "stream", "in", "--mapper",
             'cat; [ "$SHEAF_DIRECTORY" != in/d ] || ! ls st*p',
-            "--threads",
-            1,
+            "--threads", 1,
         ]
         self.fails("in/d", "run", *job, "--cache", "cache")
         (self.dir / "stop").unlink()

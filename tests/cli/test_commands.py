@@ -25,6 +25,13 @@ class Usage(Case):
             (["run", "grep", "in"], "--regexp is required"),
             (["run", "sort", "in", "--writer", "mapfile"], "needs -o DIR"),
             ([], "a command is needed"),
+            (["sort", "in"], "write `sheaf run sort"),
+            (["--memory", "1G", "run"], "options come after"),
+            (["run", "sort", "in", "--mem", "1G"], "Did you mean '--memory'"),
+            (["run", "sort", "in", "--skip-bad"], "--skip-bad needs a value: --skip-bad N"),
+            (["run", "stream", "in", "--maper", "cat"], "Did you mean '--mapper'"),
+            (["run", "stream", "in", "--mapper", "wc", "-w"], "Quote a value"),
+            (["run", "stream", "in", "--mapper", "cat", "--sort-by=-k2,2n"], "--key-fields 2"),
         ]:
             self.refuses(message, *arguments)
 
@@ -39,16 +46,25 @@ class Usage(Case):
             ["streaming"],
         ]:
             self.assertIn("Example:\n  sheaf ", self.ok(*arguments, "--help"))
+        self.assertIn("sheaf bench wordcount books\n", self.ok("help", "bench", "wordcount"))
         self.assertRegex(self.ok("--version"), r"^sheaf \d+\.\d+\.\d+\n$")
+
+    def test_java_records_get_advice(self):
+        self.write({"in": b"\0\1a\0\5b", "s": "record R { utf a }", "j": "record R { String a }"})
+        self.assertIn("Java records need --schema", self.call("run", "convert", "in").err)
+        self.assertNotIn("--schema", self.call("run", "convert", "in", "--reader", "lines").err)
+        self.refuses("utf for writeUTF", "cat", "in", "--schema", "j")
+        convert = ["run", "convert", "in", "--schema", "s"]
+        self.fails(r"--schema s --explain(.|\n)*--skip-bad N", *convert)
+        self.assertIn("1 damaged place, losing 3 B", self.call(*convert, "--skip-bad", 1).err)
+        self.fails("tabel does not exist", "get", "tabel", "a")
 
     def test_messages(self):
         self.write({"in/a/1": "x y\n", "in/a/_log": "", "in/b/2": "x\n"})
         done = self.call("run", "wordcount", "in", "-v")
         self.assertEqual(done.out, "x\t2\ny\t1\n")
         for line in [
-            "2 files in 2 directories",
-            "task 0: in/a, 1 file, 4 bytes",
-            "MAP_OUTPUT_RECORDS = 3",
+            "2 files in 2 directories", "task 0: in/a, 1 file, 4 bytes", "MAP_OUTPUT_RECORDS = 3",
             "skipped 1 hidden name",
         ]:
             self.assertIn(line, done.err)
@@ -127,17 +143,8 @@ class Outputs(Case):
         self.write({"in/a": "x\n"})
         for _ in range(2):
             self.ok(
-                "run",
-                "wordcount",
-                "in",
-                "--hidden",
-                "-o",
-                "in/out",
-                "--overwrite",
-                "--report",
-                "in/r.json",
-                "--cache",
-                "in/cache",
+                "run", "wordcount", "in", "--hidden", "-o", "in/out", "--overwrite", "--report",
+                "in/r.json", "--cache", "in/cache",
             )
             self.assertEqual(self.parts("in/out"), "x\t1\n")
 
@@ -161,9 +168,7 @@ class Splits(Case):
         )
         table = self.ok("plan", "sort", "in", "--reader", "whole", "--split-size", 100)
         for line in [
-            "2 tasks: 3 files in 2 directories",
-            "2.0 times the mean",
-            "1 hidden name",
+            "2 tasks: 3 files in 2 directories", "2.0 times the mean", "1 hidden name",
             "cannot be cut: in/<script>/1 (3.5 KiB): it is one record",
         ]:
             self.assertIn(line, table)
@@ -172,19 +177,8 @@ class Splits(Case):
         def bench(*job):
             report = json.loads(
                 self.ok(
-                    "bench",
-                    *job,
-                    "in",
-                    "--json",
-                    "--repeats",
-                    2,
-                    "--try-size",
-                    "1K",
-                    "--try-size",
-                    "1M",
-                    "--temp",
-                    ".",
-                    "--cold",
+                    "bench", *job, "in", "--json", "--repeats", 2, "--try-size", "1K,1M",
+                    "--temp", ".", "--cold",
                 )
             )
             self.assertEqual(self.names(), ["in"])
@@ -200,6 +194,11 @@ class Splits(Case):
         self.assertRegex(
             self.ok("bench", "wordcount", "in", "--try", "file"), r"Estimated(.*\n)+Use --split "
         )
+
+    def test_a_plan_too_large_for_the_memory_is_refused(self):
+        self.write({"big": "x\n" * 100_000})
+        flags = ["--split", "size", "--split-size", 1, "--memory", "8M", "--threads", 1]
+        self.refuses("as in --split-size 64M", "plan", "sort", "big", *flags)
 
     def test_reports(self):
         self.ok("run", "wordcount", "in", "--report", "r.json")

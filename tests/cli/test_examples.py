@@ -25,16 +25,8 @@ class Examples(Case):
         large = utf("ACME") + struct.pack(">qdi", 7, 1.5, 2000)
         self.write({"in": large + utf("TINY") + struct.pack(">qdi", 8, 2.5, 1)})
         self.example(
-            "trades",
-            "run",
-            "large",
-            "in",
-            "--writer",
-            "mapfile",
-            "--value-class",
-            "example.Trade",
-            "-o",
-            "out",
+            "trades", "run", "large", "in", "--writer", "mapfile", "--value-class", "example.Trade",
+            "-o", "out",
         )
         self.assertEqual(self.ok("cat", "--raw", "out"), f"04{b'ACME'.hex()}\t{large.hex()}\n")
         self.assertEqual(

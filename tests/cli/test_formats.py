@@ -45,19 +45,8 @@ class JavaRecords(Case):
 
     def test_the_crawl_becomes_hadoops_own_mapfiles(self):
         self.ok(
-            "run",
-            "convert",
-            *CRAWL,
-            "--key",
-            "url",
-            "--writer",
-            "mapfile",
-            "--value-class",
-            "example.CrawlRecord",
-            "--reducers",
-            3,
-            "-o",
-            "out",
+            "run", "convert", *CRAWL, "--key", "url", "--writer", "mapfile", "--value-class",
+            "example.CrawlRecord", "--reducers", 3, "-o", "out",
         )
         self.assertEqual(self.names("out"), ["_SUCCESS"] + [f"part-r-0000{i}" for i in range(3)])
         found = []
@@ -81,16 +70,7 @@ class JavaRecords(Case):
     def test_a_utf_key_becomes_standard_utf8(self):
         self.write({"s": "record R { utf k }", "in": bytes.fromhex("0009 61 c080 eda0bd edb880")})
         self.ok(
-            "run",
-            "convert",
-            "in",
-            "--schema",
-            "s",
-            "--key",
-            "k",
-            "--writer",
-            "sequencefile",
-            "-o",
+            "run", "convert", "in", "--schema", "s", "--key", "k", "--writer", "sequencefile", "-o",
             "out",
         )
         self.assertEqual(self.ok("cat", "--raw", "out").split("\t")[0], "066100f09f9880")
@@ -124,6 +104,19 @@ class JavaRecords(Case):
             "null\t8.5\n2\tnull\n",
         )
 
+    def test_items_that_take_no_bytes_take_no_time(self):
+        self.write(
+            {
+                "s": "record E {}\nrecord R { int n; list<n, list<2, E>> e }",
+                "many": (333_333).to_bytes(4, "big") * 100_000,
+                "few": (2).to_bytes(4, "big"),
+                "over": (333_334).to_bytes(4, "big"),
+            }
+        )
+        self.assertEqual(self.ok("run", "group", "many", "--schema", "s"), "100000\n")
+        self.assertEqual(self.cat("few", "--schema", "s"), [{"n": 2, "e": [[{}, {}], [{}, {}]]}])
+        self.fails("take no bytes", "cat", "over", "--schema", "s")
+
     def test_schema_mistakes(self):
         for schema, message in [
             ("record R {\n  itn a\n}", r"s:2:3: 'itn' is not a type.*Did you mean 'int'"),
@@ -147,16 +140,14 @@ class JavaRecords(Case):
         self.write({"cut": data[: 139 + 100], "version": data[:139] + b"\7"})
         done = self.fails(
             r"cut: byte 139: record 2: field outlinks\[0\]\.to: .*too soon",
-            "cat",
-            "cut",
+            "cat", "cut",
             *CRAWL[1:],
             "--explain",
         )
         self.assertRegex(done.out, r"139 +02 +version = 2\n(.*\n)+.*<- the fault is here")
         done = self.fails(
             r"version: byte 139: record 2: check .* fails: version is 7",
-            "cat",
-            "version",
+            "cat", "version",
             *CRAWL[1:],
         )
         self.assertEqual(len(json_lines(done.out)), 1)
@@ -217,19 +208,8 @@ class SequenceFiles(Case):
             )
             for reducers in (1, 7, 16):
                 self.ok(
-                    "run",
-                    "convert",
-                    "in",
-                    "--key",
-                    "key",
-                    "--writer",
-                    "mapfile",
-                    "--reducers",
-                    reducers,
-                    "-o",
-                    "out",
-                    "--overwrite",
-                    "--no-sync",
+                    "run", "convert", "in", "--key", "key", "--writer", "mapfile", "--reducers",
+                    reducers, "-o", "out", "--overwrite", "--no-sync",
                 )
                 wanted = sorted(
                     range(len(own)),
@@ -249,21 +229,8 @@ class SequenceFiles(Case):
 
     def counts_by_split(self, path, size):
         self.ok(
-            "run",
-            "grep",
-            "-e",
-            "",
-            path,
-            "--split",
-            "size",
-            "--split-size",
-            size,
-            "--reducers",
-            0,
-            "-o",
-            "out",
-            "--overwrite",
-            "--no-sync",
+            "run", "grep", "-e", "", path, "--split", "size", "--split-size", size, "--reducers", 0,
+            "-o", "out", "--overwrite", "--no-sync",
         )
         return [
             (self.dir / "out" / part).read_bytes().count(b"\n") for part in self.names("out")[1:]
@@ -301,10 +268,7 @@ class SequenceFiles(Case):
             self.assertEqual(self.ok("run", "wordcount", "three", *split), "k\t3\nv\t3\n")
             self.fails(
                 rf"damaged: byte {offset}: a sync marker is wrong",
-                "run",
-                "wordcount",
-                "damaged",
-                *split,
+                "run", "wordcount", "damaged", *split,
             )
         done = self.call("run", "wordcount", "damaged", "--skip-bad", 1)
         self.assertEqual(done.out, "k\t2\nv\t2\n")
@@ -318,27 +282,9 @@ class SequenceFiles(Case):
         for codec in CODECS:
             for mode in ("record", "block"):
                 self.ok(
-                    "run",
-                    "convert",
-                    *source,
-                    "--key",
-                    "key",
-                    "--writer",
-                    "mapfile",
-                    "-o",
-                    "out",
-                    "--compress",
-                    codec,
-                    "--compress-mode",
-                    mode,
-                    "--overwrite",
-                    "--no-sync",
-                    "--metadata",
-                    "by=test",
-                    "--memory",
-                    "2M",
-                    "--threads",
-                    2,
+                    "run", "convert", *source, "--key", "key", "--writer", "mapfile", "-o", "out",
+                    "--compress", codec, "--compress-mode", mode, "--overwrite", "--no-sync",
+                    "--metadata", "by=test", "--memory", "2M", "--threads", 2,
                 )
                 self.assertEqual(self.cat("out"), wanted)
                 self.assertIn(f"{codec}, by {mode}", self.ok("inspect", "out"))
@@ -397,18 +343,8 @@ class MapFiles(Case):
     def test_the_writer_refuses_keys_out_of_order(self):
         self.write({"in": "b\na\n"})
         self.fails(
-            "'a' follows 'b'",
-            "run",
-            "convert",
-            "in",
-            "--key",
-            "line",
-            "--writer",
-            "mapfile",
-            "--reducers",
-            0,
-            "-o",
-            "out",
+            "'a' follows 'b'", "run", "convert", "in", "--key", "line", "--writer", "mapfile",
+            "--reducers", 0, "-o", "out",
         )
         self.assertEqual(self.names(), ["in"])
 
@@ -471,17 +407,9 @@ class Nutch(Case):
             }
         )
         self.ok(
-            "run",
-            "convert",
-            "dumps",
-            "--schema",
+            "run", "convert", "dumps", "--schema",
             EXAMPLES / "nutch/fetcher_output.schema",
-            "--key",
-            "content.url",
-            "--writer",
-            "mapfile",
-            "-o",
-            "out",
+            "--key", "content.url", "--writer", "mapfile", "-o", "out",
         )
         value = json_lines(self.ok("get", "out", urls[1].decode()))[0]["value"]
         self.assertEqual((value["datum"]["status"], value["content"]["content"]), (33, "6869"))

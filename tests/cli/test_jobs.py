@@ -72,11 +72,9 @@ class Lines(Case):
             data = self.data.replace(b"\xc3", b"f").replace(b"\xa9", b".")
             self.write({"lf": data, "crlf": data.replace(b"\n", b"\r\n")})
             wanted = gnu(
-                "grep",
-                "-a",
+                "grep", "-a",
                 *(theirs if "-F" in theirs else ["-E", *theirs]),
-                "-e",
-                pattern,
+                "-e", pattern,
                 stdin=data,
             )
             for source, flags in zip(("lf", "crlf", "lf"), STRESS):
@@ -110,19 +108,8 @@ class Fields(Case):
             }
         )
         self.ok(
-            "run",
-            "convert",
-            "in.dat",
-            "--schema",
-            "s",
-            "--key",
-            "n",
-            "--writer",
-            "sequencefile",
-            "--compress",
-            "lz4",
-            "-o",
-            "seq",
+            "run", "convert", "in.dat", "--schema", "s", "--key", "n", "--writer", "sequencefile",
+            "--compress", "lz4", "-o", "seq",
         )
         self.sources = [["in.csv"], ["in.jsonl"], ["in.dat", "--schema", "s"], ["seq"]]
 
@@ -146,27 +133,26 @@ class Fields(Case):
         for source in self.sources:
             for flags in STRESS:
                 printed = self.ok(
-                    "run",
-                    "group",
-                    *source,
-                    "--by",
-                    "region",
-                    "--count",
-                    "--sum",
-                    "n",
-                    "--sum",
-                    "price",
-                    "--min",
-                    "n",
-                    "--max",
-                    "price",
-                    "--mean",
-                    "n",
-                    "--writer",
-                    "jsonl",
+                    "run", "group", *source, "--by", "region", "--count", "--sum", "n", "--sum",
+                    "price", "--min", "n", "--max", "price", "--mean", "n", "--writer", "jsonl",
                     *flags,
                 )
                 self.assertEqual(json_lines(printed), wanted, source)
+
+    def test_a_total_may_pass_64_bits_on_its_way(self):
+        large = 2**63 - 1
+        self.write({"in/a/1.csv": f"k,n\nx,{large}\nx,{large}\nx,{large}\n"})
+        group = ["run", "group", "in", "--by", "k", "--sum", "n", "--min", "n", "--mean", "n"]
+        self.fails("does not fit in 64 bits", *group)
+        self.write({"in/b/2.csv": f"k,n\nx,{-large}\nx,{-large}\nx,{6 - large}\n"})
+        for flags in ([], ["--cache", "kept"]):
+            self.assertEqual(self.ok(*group, *flags), f"x\t6\t{-large}\t1.0\n")
+
+    def test_a_prefix_of_descending_text(self):
+        self.write({"in.csv": "k,n\nab,1\nabc,2\nb,3\na,4\n"})
+        self.ok("run", "convert", "in.csv", "--key", "k:r", "--writer", "mapfile", "-o", "out")
+        found = json_lines(self.ok("get", "out", "--prefix", "ab"))
+        self.assertEqual([pair["key"] for pair in found], ["abc", "ab"])
 
     def test_sort_by_several_fields_is_stable(self):
         wanted = sorted(self.rows, key=lambda row: (row[0].encode(), -row[1]))
@@ -180,20 +166,10 @@ class Fields(Case):
 
     def test_a_composite_key_and_its_totals_are_read_back(self):
         self.ok(
-            "run",
-            "group",
+            "run", "group",
             *self.sources[2],
-            "--by",
-            "region,n",
-            "--count",
-            "--max",
-            "price",
-            "--writer",
-            "mapfile",
-            "--reducers",
-            3,
-            "-o",
-            "out",
+            "--by", "region,n", "--count", "--max", "price", "--writer", "mapfile", "--reducers", 3,
+            "-o", "out",
         )
         prices = [p for r, n, p in self.rows if (r, n) == ("süd", -7)]
         self.assertEqual(
@@ -216,10 +192,6 @@ class Fields(Case):
         self.write({"null.jsonl": '{"a":1}\n{"b":2}\n', "big.csv": f"n\n{2 ** 63 - 1}\n1\n"})
         self.fails(
             "null.jsonl: byte 8: field a: the key is null",
-            "run",
-            "convert",
-            "null.jsonl",
-            "--key",
-            "a",
+            "run", "convert", "null.jsonl", "--key", "a",
         )
         self.fails("does not fit in 64 bits", "run", "group", "big.csv", "--sum", "n")

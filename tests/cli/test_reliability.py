@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import os
 import random
@@ -8,7 +9,7 @@ import subprocess
 import time
 import zlib
 
-from javadata import header, text, utf
+from javadata import CODECS, header, text, utf
 from support import SHEAF, Case, needs_real_memory, wait_for
 
 MIB = 1 << 20
@@ -39,8 +40,7 @@ class Faults(Case):
         ]:
             self.fails(
                 f"cannot write .*{message}.*: File too large",
-                *self.job,
-                *flags,
+                *self.job, *flags,
                 **limited(resource.RLIMIT_FSIZE, 100_000),
             )
             self.assert_untouched()
@@ -67,8 +67,7 @@ class Faults(Case):
         self.fails(
             "cannot open directory in/a: Permission denied",
             *without_privilege[1:],
-            SHEAF,
-            *self.job,
+            SHEAF, *self.job,
             program=without_privilege[0],
         )
         self.assert_untouched()
@@ -79,8 +78,7 @@ class Faults(Case):
         )
         self.assertEqual((done.returncode, done.err), (0, ""))
         self.fails(
-            "standard output: No space left",
-            "-c",
+            "standard output: No space left", "-c",
             '"$0" run sort in >/dev/full',
             SHEAF,
             program="sh",
@@ -91,37 +89,14 @@ class Faults(Case):
         few = limited(resource.RLIMIT_NOFILE, 64)
         for threads in (2, 64):
             self.ok(
-                "run",
-                "wordcount",
-                "many",
-                "in",
-                "--reducers",
-                300,
-                "--writer",
-                "mapfile",
-                "-o",
-                "maps",
-                "--overwrite",
-                "--no-sync",
-                "--threads",
-                threads,
-                "--memory",
-                f"{threads}M",
+                "run", "wordcount", "many", "in", "--reducers", 300, "--writer", "mapfile", "-o",
+                "maps", "--overwrite", "--no-sync", "--threads", threads, "--memory", f"{threads}M",
                 **few,
             )
             self.assertEqual(self.ok("get", "maps", "--prefix", "w", **few).count("\n"), 300)
         self.ok(
-            "run",
-            "wordcount",
-            "many",
-            "--split",
-            "file",
-            "--threads",
-            64,
-            "-o",
-            "maps",
-            "--overwrite",
-            **few,
+            "run", "wordcount", "many", "--split", "file", "--threads", 64, "-o", "maps",
+            "--overwrite", **few,
         )
 
 
@@ -132,18 +107,8 @@ class Kills(Case):
 
         def job(name):
             return [
-                "run",
-                "sort",
-                name,
-                "-o",
-                "out",
-                "--overwrite",
-                "--reducers",
-                3,
-                "--memory",
-                "2M",
-                "--threads",
-                2,
+                "run", "sort", name, "-o", "out", "--overwrite", "--reducers", 3, "--memory", "2M",
+                "--threads", 2,
             ]
 
         started = time.monotonic()
@@ -182,6 +147,8 @@ class Kills(Case):
                 ]
                 self.assertEqual({os.stat(path).st_mode & 0o777 for path in spills}, {0o600})
                 slow.send_signal(stop)
+                time.sleep(0.01)
+                slow.send_signal(stop)  # As timeout(1) does.
                 self.assertEqual(slow.wait(), 130)
             self.assertEqual((self.names(), self.parts()), (["in", "out", "pipe"], "x\n"))
 
@@ -195,10 +162,16 @@ class Memory(Case):
         self.said = done.err
         return int((self.dir / "rss").read_text().split()[-1]) / 1024
 
+    def assert_within(self, budget, threads, job):
+        flags = f"--threads {threads} --memory {budget}M -o out --overwrite --no-sync"
+        with self.subTest(job):
+            self.assertLessEqual(self.peak("run", *job.split(), *flags.split()), budget + 32)
+
     def test_ten_times_the_budget_stays_within_it(self):
         lines = random_lines(16)
         records = b"".join(utf("hot") + b"\0\0\0\x3f" + line for line in lines.split())
         rows = lines.replace(b"\n", b",1\n")
+        objects = b"".join(b'{"k":"%s"}\n' % line for line in lines.split())
         for i in range(10):
             own = bytes.maketrans(b"0", b"%c" % (ord("g") + i))
             self.write(
@@ -206,37 +179,49 @@ class Memory(Case):
                     f"text/{i}/f": lines.translate(own),
                     f"java/{i}/f": records,
                     f"csv/{i}/f.csv": b"k,n\n" + rows.translate(own),
+                    f"jsonl/{i}/f.jsonl": objects.translate(own),
                 }
             )
+        self.write({f"files/{i}": lines[:MIB] for i in range(160)})
         self.write({"s": "record R { utf k; bytes<int> v }"})
-        convert = ["convert", "java", "--schema", "s", "--key"]
-        for budget, job in [
-            (16, ["sort", "text"]),
-            (16, ["wordcount", "text", "--compress", "zstd"]),
-            (16, ["grep", "text", "-e", "", "--writer", "jsonl"]),
-            (16, [*convert, "k", "--writer", "mapfile"]),
-            (
-                16,
-                [*convert, "v", "--writer", "mapfile", "--reducers", 1000, "--compress", "snappy"],
-            ),
-            (16, ["group", "csv", "--by", "k", "--sum", "n", "--writer", "csv"]),
-            (16, ["stream", "text", "--mapper", "cat", "--reducer", "cat", "--cache", "cache"]),
-            (64, ["sort", "text", "--threads", 64]),
-            (64, ["wordcount", "text", "--threads", 64]),
+        for job in [
+            "sort text",
+            "wordcount text --compress zstd",
+            "grep text -e . --writer jsonl",
+            "convert java --schema s --key k --writer mapfile",
+            "convert java --schema s --key v --writer mapfile --reducers 1000 --compress snappy",
+            "group csv --by k --sum n --writer csv",
+            "group jsonl --by k --max k",
+            "sort text --reader keyvalue --key key",
+            "sort text --record-size 64 --key bytes --writer sequencefile",
+            "convert files --reader whole --key file --writer sequencefile",
+            "stream text --mapper cat --reducer cat --cache cache",
         ]:
-            threads = [] if "--threads" in job else ["--threads", 2]
-            peak = self.peak(
-                "run",
-                *job,
-                *threads,
-                "--memory",
-                f"{budget}M",
-                "-o",
-                "out",
-                "--overwrite",
-                "--no-sync",
-            )
-            self.assertLessEqual(peak, budget + 32, job)
+            self.assert_within(16, 2, job)
+        for job in [
+            "sort text",
+            "wordcount text",
+            "sort csv --key k --split file --writer csv",
+            "stream text --split size --mapper cat --reducer cat --reducers 64",
+            "sort text --writer sequencefile --compress lz4 --reducers 64",
+        ]:
+            self.assert_within(64, 64, job)
+        (self.dir / "out").rename(self.dir / "blocks")
+        self.assert_within(16, 2, "convert blocks --key key --writer mapfile")
+        self.assert_within(64, 64, "convert blocks --key key --writer mapfile --compress zstd")
+
+    def test_64_threads_of_any_codec_stay_within_the_budget(self):
+        lines = b"".join(b"%039d\n" % number for number in range(MIB // 40)) * 4
+        for tool, suffix in [("gzip", "gz"), ("xz", "xz"), ("zstd", "zst"), ("lz4", "lz4")]:
+            packed = subprocess.check_output([tool, "-c"], input=lines)
+            self.write({f"{suffix}/{i}/f.{suffix}": packed for i in range(64)})
+            self.assert_within(64, 64, f"grep {suffix} -e none")
+        packed = bz2.compress(lines[:MIB])
+        self.write({f"bz2/{i}/f.bz2": packed for i in range(64)})
+        self.assert_within(64, 64, "grep bz2 -e none")
+        self.write({"in": random_lines(32)})
+        for codec in CODECS:
+            self.assert_within(64, 64, f"sort in --compress {codec}")
 
     def test_absurd_input_is_refused_in_little_memory(self):
         deflate = zlib.compressobj(1, wbits=-15)

@@ -18,13 +18,7 @@ class Stages(Case):
                 ["sort", "in", "--reducers", 0],
                 ["convert", *crawl, "--writer", "mapfile", "--reducers", 4],
                 [
-                    "stream",
-                    "in",
-                    "--mapper",
-                    "cat",
-                    "--reducer",
-                    "wc -l; echo end",
-                    "--reducers",
+                    "stream", "in", "--mapper", "cat", "--reducer", "wc -l; echo end", "--reducers",
                     2,
                 ],
             ]
@@ -59,16 +53,7 @@ class Stages(Case):
 
     def test_a_dry_run_prints_the_commands_and_leaves_nothing(self):
         printed = self.ok(
-            "submit",
-            "wordcount",
-            "in",
-            "-o",
-            "out",
-            "--dry-run",
-            "--elements",
-            3,
-            "--reducers",
-            2,
+            "submit", "wordcount", "in", "-o", "out", "--dry-run", "--elements", 3, "--reducers", 2,
             "--sbatch=--comment=it's",
             env={"PATH": ""},
         )

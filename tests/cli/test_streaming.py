@@ -57,14 +57,8 @@ class Stream(Case):
 
     def test_aggregate(self):
         kinds = [
-            "LongValueSum",
-            "LongValueMax",
-            "LongValueMin",
-            "DoubleValueSum",
-            "StringValueMax",
-            "StringValueMin",
-            "UniqValueCount",
-            "ValueHistogram",
+            "LongValueSum", "LongValueMax", "LongValueMin", "DoubleValueSum", "StringValueMax",
+            "StringValueMin", "UniqValueCount", "ValueHistogram",
         ]
         self.write(
             {
@@ -87,14 +81,8 @@ class Stream(Case):
             ],
         )
         self.fails(
-            "Did you mean 'LongValueSum'",
-            "run",
-            "stream",
-            "in",
-            "--mapper",
-            "echo LongValSum:a",
-            "--reducer",
-            "aggregate",
+            "Did you mean 'LongValueSum'", "run", "stream", "in", "--mapper", "echo LongValSum:a",
+            "--reducer", "aggregate",
         )
 
     def test_the_python_sessioniser(self):
@@ -105,20 +93,11 @@ class Stream(Case):
             }
         )
         done = self.call(
-            "run",
-            "stream",
-            "logs",
-            "--mapper",
+            "run", "stream", "logs", "--mapper",
             f"python3 {EXAMPLES}/python/sessions_map.py",
             "--reducer",
             f"python3 {EXAMPLES}/python/sessions_reduce.py",
-            "--key-fields",
-            2,
-            "--partition-by=-k1,1",
-            "--sort-by",
-            "-k1,1 -k2,2n",
-            "--reducers",
-            3,
+            "--key-fields", 2, "--partition-by=-k1,1", "--sort-by", "-k1,1 -k2,2n", "--reducers", 3,
         )
         self.assertEqual(
             sorted(done.out.splitlines()), ["ann\t9000\t2", "ann\t99\t2", "bob\t900\t1"]
@@ -130,9 +109,8 @@ class Stream(Case):
         for source, mapper, message in [
             ("cut.gz", "cat", "cut.gz: byte .*cut off"),
             (
-                "in/b",
-                "echo k; echo oh >&2; echo no >&2; exit 3",
-                r"exit 3` of task 0 \(in/b\) exited with status 3.*\n  oh\n  no",
+                "in/b", "echo k; echo oh >&2; echo no >&2; exit 3",
+                r"exit 3` of task 0 \(in/b/3\) exited with status 3.*\n  oh\n  no",
             ),
             ("in/b", "kill -9 $$", "died of signal 9"),
             ("in/b", "sleep 600", "timed out after 1 s"),
@@ -140,35 +118,15 @@ class Stream(Case):
             ("in/b", r"printf 'a\rb\n'", "line break"),
         ]:
             self.fails(
-                message,
-                "run",
-                "stream",
-                source,
-                "--mapper",
-                mapper,
-                "-o",
-                "out",
-                "--task-timeout",
+                message, "run", "stream", source, "--mapper", mapper, "-o", "out", "--task-timeout",
                 1 if "sleep" in mapper else 200,
             )
         self.fails(
-            "the reducer `exit 4` of part 0",
-            "run",
-            "stream",
-            "in",
-            "--mapper",
-            "cat",
-            "--reducer",
+            "the reducer `exit 4` of part 0", "run", "stream", "in", "--mapper", "cat", "--reducer",
             "exit 4",
         )
         self.fails(
-            "the combiner `exit 5`",
-            "run",
-            "stream",
-            "in",
-            "--mapper",
-            "cat",
-            "--combiner",
+            "the combiner `exit 5`", "run", "stream", "in", "--mapper", "cat", "--combiner",
             "exit 5",
         )
         self.fails("left a process that holds", "run", "stream", "in/b", "--mapper", "sleep 600 &")
@@ -223,15 +181,7 @@ class Stream(Case):
             r"  with this input:\n(    numbers.*\n){3,4}  the",
         )
         counting = [
-            "check",
-            "stream",
-            "in",
-            "--mapper",
-            WORDS,
-            "--combiner",
-            ADD,
-            "--reducer",
-            ADD,
+            "check", "stream", "in", "--mapper", WORDS, "--combiner", ADD, "--reducer", ADD,
             "--expect",
         ]
         self.assertIn("passed: the output equals golden", self.ok(*counting, "golden"))
@@ -251,13 +201,7 @@ class Hadoop(Case):
         for case in json_lines((DATA / "keys/key-fields.jsonl").read_text()):
             self.write({"in": "".join(key + "\n" for key in case["keys"])})
             common = [
-                "-input",
-                "in",
-                "-mapper",
-                "cat",
-                "-D",
-                "stream.num.map.output.key.fields=99",
-                "-D",
+                "-input", "in", "-mapper", "cat", "-D", "stream.num.map.output.key.fields=99", "-D",
                 "map.output.key.field.separator=" + case["separator"],
             ]
             for name in ("comparator", "partitioner") if case["options"] else ():
@@ -270,11 +214,9 @@ class Hadoop(Case):
             )
 
             self.streaming(
-                *common,
-                "-partitioner",
+                *common, "-partitioner",
                 LIB + "KeyFieldBasedPartitioner",
-                "-lazyOutput",
-                "-numReduceTasks",
+                "-lazyOutput", "-numReduceTasks",
                 case["reducers"],
             )
             found = {
@@ -293,19 +235,8 @@ class Hadoop(Case):
             }
         )
         printed = self.streaming(
-            "-files",
-            "code/m.sh,table#t",
-            "-D",
-            "my.p=P",
-            "-D",
-            "mapreduce.map.memory.mb=9",
-            "-input",
-            f"file://{self.dir}/in",
-            "-mapper",
-            "m.sh",
-            "-cmdenv",
-            "X=$HOME",
-            "-reducer",
+            "-files", "code/m.sh,table#t", "-D", "my.p=P", "-D", "mapreduce.map.memory.mb=9",
+            "-input", f"file://{self.dir}/in", "-mapper", "m.sh", "-cmdenv", "X=$HOME", "-reducer",
             "NONE",
         )
         self.assertEqual(printed, "6 T $HOME P 0\t\n4 T $HOME P 10\t\n")
@@ -321,46 +252,24 @@ class Hadoop(Case):
         self.write({"in": "b=1\na=2=3\nc\n"})
         self.assertEqual(
             self.streaming(
-                "-input",
-                "in",
-                "-inputformat",
-                "KeyValueTextInputFormat",
-                "-mapper",
-                "cat",
-                "-reducer",
-                "cat",
-                "-D",
-                "key.value.separator.in.input.line==",
-                "-D",
-                "stream.reduce.input.field.separator=:",
-                "-D",
-                "stream.reduce.output.field.separator=:",
-                "-D",
+                "-input", "in", "-inputformat", "KeyValueTextInputFormat", "-mapper", "cat",
+                "-reducer", "cat", "-D", "key.value.separator.in.input.line==", "-D",
+                "stream.reduce.input.field.separator=:", "-D",
+                "stream.reduce.output.field.separator=:", "-D",
                 "mapred.textoutputformat.separator=,",
             ),
             "a,2=3\nb,1\nc,\n",
         )
         self.assertEqual(
             self.streaming(
-                "-input",
-                "in",
-                "-inputformat",
+                "-input", "in", "-inputformat",
                 LIB + "NLineInputFormat",
-                "-mapper",
-                "paste -s",
-                "-D",
-                "mapred.line.input.format.linespermap=2",
+                "-mapper", "paste -s", "-D", "mapred.line.input.format.linespermap=2",
             ),
             "0\tb=1\t4\ta=2=3\n10\tc\n",
         )
         compress = [
-            "-input",
-            "in",
-            "-mapper",
-            "cat",
-            "-D",
-            "mapred.output.compress=true",
-            "-D",
+            "-input", "in", "-mapper", "cat", "-D", "mapred.output.compress=true", "-D",
             "mapred.output.compression.codec=org.apache.hadoop.io.compress.GzipCodec",
         ]
         self.streaming(*compress)
@@ -391,13 +300,7 @@ class Hadoop(Case):
             )
         self.assertEqual(
             self.streaming(
-                "-input",
-                "in",
-                "-mapper",
-                "sh -c 'cat; exit 1'",
-                "--report",
-                "r.json",
-                "-D",
+                "-input", "in", "-mapper", "sh -c 'cat; exit 1'", "--report", "r.json", "-D",
                 "stream.non.zero.exit.is.failure=false",
             ),
             "a\t\n",

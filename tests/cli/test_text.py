@@ -1,7 +1,9 @@
 import bz2
+import csv
 import gzip
 import io
 import lzma
+import random
 import subprocess
 import tarfile
 import zipfile
@@ -38,21 +40,8 @@ class Compression(Case):
         for codec in CODECS:
             for pattern, wanted in [("", lines), ("none", "")]:
                 self.ok(
-                    "run",
-                    "grep",
-                    "-e",
-                    pattern,
-                    "in",
-                    "--compress",
-                    codec,
-                    "-o",
-                    "out",
-                    "--overwrite",
-                    "--memory",
-                    "2M",
-                    "--threads",
-                    2,
-                    "--no-sync",
+                    "run", "grep", "-e", pattern, "in", "--compress", codec, "-o", "out",
+                    "--overwrite", "--memory", "2M", "--threads", 2, "--no-sync",
                 )
                 self.assertEqual(self.ok("run", "sort", "out"), wanted)
                 if codec in tools:
@@ -121,17 +110,37 @@ class Text(Case):
             )
         self.assertEqual(
             self.ok(
-                "run",
-                "convert",
-                "-",
-                "--reader",
-                "csv",
-                "--writer",
-                "csv",
+                "run", "convert", "-", "--reader", "csv", "--writer", "csv",
                 stdin=self.CLEAN.encode(),
             ),
             self.CLEAN,
         )
+
+    def test_random_cells_equal_those_of_pythons_csv_and_json(self):
+        chance = random.Random(1)
+
+        def cell():
+            letters = chance.choice(["ab", "ab,", 'ab,"\n\\\x01\x7f é'])
+            return "".join(chance.choices(letters, k=chance.randrange(20)))
+
+        rows = [{"a": cell(), "n": str(i), "b": cell()} for i in range(3000)]
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+            with open(self.dir / "in.csv", "w", newline="", encoding="utf-8") as file:
+                table = csv.DictWriter(file, rows[0], quoting=quoting)
+                table.writeheader()
+                table.writerows(rows)
+            printed = self.ok("cat", "in.csv")
+            self.assertEqual(json_lines(printed), rows)
+            self.write({"in.jsonl": printed})
+            written = self.ok("run", "convert", "in.jsonl", "--writer", "csv")
+            self.assertEqual(list(csv.DictReader(io.StringIO(written))), rows)
+
+    def test_cat_keeps_its_order_limit_and_what_precedes_damage(self):
+        numbers = list(range(200_000))
+        lines = "".join(f"{number}\n" for number in numbers)
+        self.write({"in/a.jsonl": lines, "in/b.jsonl": "", "in/c.jsonl": "1\n{\n2\n"})
+        self.assertEqual(self.cat("in", "--limit", 200_001), [*numbers, 1])
+        self.assertEqual(self.fails("c.jsonl: byte 2", "cat", "in").out, lines + "1\n")
 
     def test_csv_that_is_ambiguous_or_damaged(self):
         for data, message in [

@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/detail/inspect.hpp"
 #include "sheaf/formats.hpp"
-#include "sheaf/input_opener.hpp"
-#include "sheaf/inspect.hpp"
 #include "sheaf/map_file.hpp"
 #include "sheaf/memory_file_system.hpp"
 
@@ -25,7 +25,7 @@ record R {
   else if (kind == 2) { list<vlong, Inner> a; map<byte, text, list<short, Inner>> b }
   else if (kind == 3) { compressed_string a; zlib<ubyte, Inner> b; gzip<ubyte, list<int, Inner>> c }
   else if (kind == 4) { writable_map<"C" = Inner> a; json b }
-  else { int n; check (n >= 0); list<n, bytes<0>> a }
+  else { int n; check (n < 100 || n > 1000000); list<n, bytes<0>> a }
 })";
 
 /// The part before the first NUL, and the rest.

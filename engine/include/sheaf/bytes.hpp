@@ -23,6 +23,8 @@ inline constexpr std::size_t kib = 1024;
 inline constexpr std::size_t mib = 1024 * kib;
 inline constexpr std::size_t gib = 1024 * mib;
 
+inline constexpr std::size_t cache_line = 64;
+
 /// The largest record, key, value or decompressed block that sheaf accepts.
 inline constexpr std::size_t max_record_size = gib;
 

@@ -22,6 +22,7 @@ enum class Dependence : std::uint8_t {
   combining,
   threads,
   spills,
+  parts,  // Tried only where several reducers are asked for.
 };
 
 struct CheckReport {
@@ -38,6 +39,7 @@ struct CheckReport {
   std::size_t files = 0;
   std::size_t changes = 0;
   std::vector<Finding> findings;
+  bool wrote_nothing = false;
 
   bool depends_on(Dependence cause) const;
   /// True if nothing was found.

@@ -62,7 +62,7 @@ class Emit {
   using Sink = typename detail::SinkFor<V, Fold>::type;
 
   Emit(Sink& sink, Task task) : sink_(sink), task_(task) {}
-  Emit(const Emit&) = delete;
+  Emit(const Emit&) = delete;  // Take it by reference: sheaf::Emit<Key, Value>& emit
   Emit& operator=(const Emit&) = delete;
   ~Emit() = default;
 
@@ -74,6 +74,13 @@ class Emit {
     requires std::same_as<V, Null>
   {
     (*this)(key, Null{});
+  }
+
+  /// A hint from `look_ahead` that this key is soon to be emitted. It changes no result.
+  void expect(const Argument<K>& key)
+    requires(!std::is_void_v<Fold>)
+  {
+    sink_.expect(encode<K>(key, scratch_));
   }
 
   const Task& task() const { return task_; }

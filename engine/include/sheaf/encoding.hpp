@@ -220,23 +220,27 @@ struct Encoding<std::optional<T>> {
   }
 };
 
-template <class T>
-struct Encoding<std::vector<T>> {
-  using Argument = std::vector<T>;
+template <class List>
+struct ListEncoding {
+  using Argument = List;
+  using T = typename List::value_type;
   static Type type() { return {Kind::list, {Encoding<T>::type()}}; }
-  static void put(Buffer& out, const std::vector<T>& items) {
+  static void put(Buffer& out, const List& items) {
     for (const T& item : items) {
       Encoding<bool>::put(out, true);
       Encoding<T>::put(out, item);
     }
     Encoding<bool>::put(out, false);
   }
-  static std::vector<T> take(Decoder& in) {
-    std::vector<T> items;
+  static List take(Decoder& in) {
+    List items;
     while (Encoding<bool>::take(in)) items.push_back(Encoding<T>::take(in));
     return items;
   }
 };
+
+template <class T>
+struct Encoding<std::vector<T>> : ListEncoding<std::vector<T>> {};
 
 template <template <class...> class Tuple, class... Ts>
 struct TupleEncoding {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sheaf/error.hpp"
 #include "sheaf/file_system.hpp"
 
 namespace sheaf {
@@ -98,6 +99,10 @@ struct Options {
   /// What a job has to say, such as a child's standard error. Threads may call it at once.
   std::function<void(const std::string&)> on_log;
 
+  bool is_cancelled() const { return cancel != nullptr && cancel->load(std::memory_order_relaxed); }
+  void stop_if_cancelled() const {
+    if (is_cancelled()) throw Cancelled();
+  }
   bool writes_directory() const { return !output.empty() && output != "-"; }
   bool has_schema() const { return !schema.empty() || !schema_text.empty(); }
 };

@@ -72,6 +72,9 @@ class InputFormat {
   virtual Type record_type() const { return {Kind::text}; }
   /// One for each field of the request.
   virtual std::vector<FieldType> field_types() const { return {}; }
+  /// The memory that each reader takes beyond its usual batches. Fewer run at once if --memory
+  /// needs that.
+  virtual std::size_t working_bytes() const { return 0; }
 };
 
 /// Returns the size of the binary record at the front of `bytes`, or throws java::Fault. Belongs to

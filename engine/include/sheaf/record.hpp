@@ -43,6 +43,11 @@ class Lines {
   bool single_;
 };
 
+/// Drops UTF-8's byte-order mark from the front.
+std::string_view without_mark(std::string_view text);
+/// The lines of a small text file, as views into it.
+std::vector<std::string_view> lines_of(std::string_view text);
+
 /// Turns the items of a batch into a mapper's parameter. One is made for each mapper.
 template <class T>
 struct InputAs {

@@ -30,6 +30,11 @@ struct ReaderEntry {
   std::function<void(ListedDirectory&, FileSystem&)> drop_companions{};
 };
 
+struct DecompressorEntry {
+  Filter filter;
+  std::size_t working_bytes = 0;  // For each open file.
+};
+
 using WriterEntry = std::function<std::unique_ptr<OutputFormat>(const WriterSetup&)>;
 
 template <class Entry>
@@ -75,7 +80,7 @@ struct Registry {
   Catalogue<WriterEntry> writers{"writer"};
   Catalogue<Strategy> strategies{"split strategy"};
   /// By file suffix, in lower case and with its dot.
-  Catalogue<Filter> decompressors{"decompressor"};
+  Catalogue<DecompressorEntry> decompressors{"decompressor"};
 };
 
 }  // namespace sheaf

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -36,6 +37,33 @@ inline const Scanner& scanner() {
   static const Scanner& fastest = scanners().front();
   return fastest;
 }
+
+/// For short text, where std::string_view::find_first_of would make a call for each byte.
+class ByteSet {
+ public:
+  constexpr explicit ByteSet(std::string_view bytes) {
+    for (const char byte : bytes) members_[static_cast<std::uint8_t>(byte)] = true;
+  }
+
+  bool has(char byte) const { return members_[static_cast<std::uint8_t>(byte)]; }
+  std::size_t count_in(std::string_view text) const {
+    std::size_t count = 0;
+    for (const char byte : text) count += has(byte) ? 1U : 0U;
+    return count;
+  }
+  bool covers(std::string_view text) const { return count_in(text) == text.size(); }
+  /// Without members of the set at either end.
+  std::string_view trim(std::string_view text) const {
+    while (!text.empty() && has(text.front())) text.remove_prefix(1);
+    while (!text.empty() && has(text.back())) text.remove_suffix(1);
+    return text;
+  }
+
+ private:
+  std::array<bool, 256> members_{};
+};
+
+inline constexpr ByteSet blanks(" \t");
 
 /// The words of a text, parted by ASCII white space, as views into it.
 class Words {

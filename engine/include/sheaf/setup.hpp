@@ -53,6 +53,9 @@ class Setup {
   /// The key is there to order the values, so a writer that can do without it leaves it out.
   bool key_only_orders = false;
 
+  /// The memory that each mapper or reducer takes, for --memory to make room for.
+  std::size_t working_bytes = 0;
+
   // For a job whose settings decide what its struct would otherwise declare.
   Partitioner partitioner;
   bool whole_directory = false;

@@ -85,6 +85,9 @@ struct Field {
   }
 };
 
+/// For people, and for comparing as text. A string is as it stands.
+std::string to_string(const Field& field);
+
 /// Receives a nested value piece by piece. Views last until the call returns.
 class Visitor {
  public:

@@ -67,6 +67,8 @@ class OutputFormat {
   virtual void seal(Chunk& /*chunk*/) const {}
   /// By default, one file that holds the chunks as they are.
   virtual std::unique_ptr<Part> open(Output& output, const std::string& name) const;
+  /// The memory that each thread takes beyond its chunk. Fewer run at once if --memory needs that.
+  virtual std::size_t working_bytes() const { return 0; }
 };
 
 struct WriterSetup {

@@ -41,6 +41,12 @@ class MapFileReader {
   /// From text: bytes in hex, and the fields of a composite key between TABs or commas. Leading
   /// fields alone make a prefix. Throws UsageError.
   std::string parse_key(std::string_view text) const;
+  /// The same, for the keys that start with this text or these fields.
+  std::string parse_prefix(std::string_view text) const;
+  /// Whether a key is one string, of which any start is a prefix.
+  bool has_text_keys() const;
+  /// What parse_key() takes, for people: "site:int,url:text".
+  std::string key_form() const;
 
   /// Visits every value of the key in file order, and returns their number.
   std::uint64_t get(std::string_view key, const OnEntry& on_entry);

@@ -163,8 +163,9 @@ struct OutcomeOf<Mapper, void> {
 };
 
 /// Brings literal pairs to a reducer.
-template <class Reducer>
+template <class Reducer, std::size_t GroupBy>
 struct Feeder {
+  static constexpr std::size_t group_by = GroupBy;
   using Settings = SettingsOf<Reducer>;
   using Key = Owned<sheaf::detail::Parameter<typename ReduceTypes<Reducer>::Function, 0>>;
   using Value = typename ReduceTypes<Reducer>::Input::Value;
@@ -198,7 +199,8 @@ auto map(const Given& given, Options options = {}, detail::SettingsOf<Mapper> se
 }
 
 /// The reducer alone, on keys with their values. The keys reach it in sorted order.
-template <class Reducer, class Feeder = detail::Feeder<Reducer>>
+/// `GroupBy` stands in for the mapper's `group_by`.
+template <class Reducer, std::size_t GroupBy = 0, class Feeder = detail::Feeder<Reducer, GroupBy>>
 auto reduce(
     const std::vector<std::pair<typename Feeder::Key, std::vector<typename Feeder::Value>>>& groups,
     const Options& options = {}, detail::SettingsOf<Reducer> settings = {}) {

@@ -76,6 +76,15 @@ class FoldTable {
     }
   }
 
+  /// Fetches the key's slots into the cache, for a value that cannot wait in a batch.
+  void expect(std::string_view key) const {
+    PackedKey packed;  // NOLINT(*-member-init): read only if it is set
+    const std::uint64_t hash = packed.try_pack(key) ? packed.hash() : PackedKey::hash_of(key);
+    const auto* const home = reinterpret_cast<const char*>(&slots_[home_of(hash, shift_)]);
+    for (std::size_t at = 0; at < std::min<std::size_t>(2 * sizeof(Slot), 256); at += cache_line)
+      __builtin_prefetch(home + at);
+  }
+
   /// Hands every total to the shuffle, and returns the number of emits since the last flush.
   std::uint64_t flush() {
     drain();
@@ -163,10 +172,6 @@ class FoldTable {
 
   void fold_anywhere(const Waiting& item) {
     std::size_t index = home_of(item.hash, shift_);
-    if constexpr (sizeof(Slot) > 64) {  // Its cache lines are then missed together, not in turn.
-      for (std::size_t at = 64; at < std::min<std::size_t>(2 * sizeof(Slot), 320); at += 64)
-        __builtin_prefetch(reinterpret_cast<const char*>(&slots_[index]) + at);
-    }
     for (; !slots_[index].key.empty(); index = (index + 1) & (slots_.size() - 1)) {
       Slot& slot = slots_[index];
       if (slot.key.same_bits(item.key) || slot.key.same_long_key(item.key)) {
@@ -194,9 +199,10 @@ class FoldTable {
   [[gnu::noinline]] void make_room() {
     const std::size_t factor = storage_.size() < free_growth_bytes / 2 ? 4 : 2;
     const bool fits = owned_bytes() + factor * storage_.size() <= memory_;
-    // folded_ is ahead by the rest of this batch.
+    // The larger a slot, the more emits it must save. folded_ is ahead by the rest of this batch.
     const bool keys_repeat =
-        folded_ >= size_ + size_ / 10 + (can_wait ? std::min(size_, batch_size) : 0);
+        folded_ >= size_ + size_ * std::clamp<std::size_t>(sizeof(Slot) / 16 - 1, 1, 10) / 10 +
+                       (can_wait ? std::min(size_, batch_size) : 0);
     if (fits && (keys_repeat || storage_.size() < free_growth_bytes)) {
       grow(factor * slots_.size());
       return;

@@ -34,28 +34,28 @@ template <class T>
 struct Beside : T, HookNames {};
 
 // A member's name cannot be a template argument.
-#define SHEAF_DEFINE_HOOK(hook)                                                            \
-  template <class T>                                                                       \
-  concept has_##hook = (std::is_final_v<T> && requires { &T::hook; }) ||                   \
-                       (!std::is_final_v<T> && !requires { &Beside<T>::hook; });           \
-                                                                                           \
-  template <class T, class Context>                                                        \
-  void call_##hook([[maybe_unused]] T& object, [[maybe_unused]] Context& context) {        \
-    if constexpr (requires { object.hook(context); }) {                                    \
-      object.hook(context);                                                                \
-    } else if constexpr (requires { object.hook(); }) {                                    \
-      object.hook();                                                                       \
-    } else {                                                                               \
-      static_assert(!has_##hook<T>, "`" #hook "` is private or has the wrong parameters"); \
-    }                                                                                      \
+#define SHEAF_DEFINE_HOOK(hook, takes)                                              \
+  template <class T>                                                                \
+  concept has_##hook = (std::is_final_v<T> && requires { &T::hook; }) ||            \
+                       (!std::is_final_v<T> && !requires { &Beside<T>::hook; });    \
+                                                                                    \
+  template <class T, class Context>                                                 \
+  void call_##hook([[maybe_unused]] T& object, [[maybe_unused]] Context& context) { \
+    if constexpr (requires { object.hook(context); }) {                             \
+      object.hook(context);                                                         \
+    } else if constexpr (requires { object.hook(); }) {                             \
+      object.hook();                                                                \
+    } else {                                                                        \
+      static_assert(!has_##hook<T>, "`" #hook "` must be public, and take " takes); \
+    }                                                                               \
   }
 
-SHEAF_DEFINE_HOOK(start)
-SHEAF_DEFINE_HOOK(start_file)
-SHEAF_DEFINE_HOOK(finish_file)
-SHEAF_DEFINE_HOOK(finish)
-SHEAF_DEFINE_HOOK(declare)
-SHEAF_DEFINE_HOOK(prepare)
+SHEAF_DEFINE_HOOK(start, "the Emit& or nothing")
+SHEAF_DEFINE_HOOK(start_file, "the Emit& or nothing")
+SHEAF_DEFINE_HOOK(finish_file, "the Emit& or nothing")
+SHEAF_DEFINE_HOOK(finish, "the Emit& or nothing")
+SHEAF_DEFINE_HOOK(declare, "a sheaf::Flags&")
+SHEAF_DEFINE_HOOK(prepare, "a sheaf::Setup&")
 #undef SHEAF_DEFINE_HOOK
 
 template <class T>
@@ -69,6 +69,22 @@ concept declares_whole_directory = T::whole_directory;
 
 template <class T>
 concept declares_any_order = T::any_order;
+
+template <class T>
+concept declares_grouping =
+    (requires { &T::group_by; } && !std::is_member_pointer_v<decltype(&T::group_by)>) ||
+    (requires { &T::partition; } && !std::is_member_pointer_v<decltype(&T::partition)>);
+
+/// Hooks under Hadoop's names would never be called.
+template <class T, class Emitter>
+void refuse_hadoop_hooks() {
+  static_assert(
+      has_start<T> || !requires(T object, Emitter& emit) { object.setup(emit); },
+      "Hadoop's `setup` is `start` here");
+  static_assert(
+      has_finish<T> || !requires(T object, Emitter& emit) { object.cleanup(emit); },
+      "Hadoop's `cleanup` is `finish` here");
+}
 
 struct NoSettings {};
 

@@ -29,6 +29,8 @@ struct PackedKey {
   }
   /// Packs any key. A long one is copied into `arena`.
   static PackedKey pack(std::string_view key, Arena& arena);
+  /// The hash that it would have.
+  static std::uint64_t hash_of(std::string_view key);
   /// The same long key, with its copy in `arena`.
   PackedKey copied_to(Arena& arena) const;
 

@@ -22,6 +22,8 @@ class Supply {
                                                    const ListedFile* sample) = 0;
   /// The reader that make_format() chose.
   virtual std::string reader_name() const { return ""; }
+  /// The most memory that any one of these files takes while it is open.
+  virtual std::size_t working_bytes(const Listing& /*listing*/) const { return 0; }
   /// Why the file must be read from its start, or "" if it can be cut.
   virtual std::string why_not_cut(const InputFormat& format, const std::string& path,
                                   const ListedFile& file) = 0;

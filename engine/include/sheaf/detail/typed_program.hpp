@@ -26,6 +26,21 @@ auto* find_emit() {
   }
 }
 
+/// Whether a parameter of type `To` keeps all of a `From`, part by part.
+template <class From, class To>
+constexpr bool is_lossless() {
+  if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
+    return requires(From from) { To{from}; };
+  } else if constexpr (requires {
+                         requires std::tuple_size<From>::value == std::tuple_size<To>::value;
+                       }) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return (is_lossless<std::tuple_element_t<I, From>, std::tuple_element_t<I, To>>() && ...);
+    }(std::make_index_sequence<std::tuple_size_v<From>>());
+  }
+  return true;
+}
+
 template <class Mapper>
 struct MapTypes {
   static_assert(requires { &Mapper::map; }, "a job needs one public function named `map`");
@@ -58,6 +73,7 @@ class TypedMapWorker final : public MapWorker {
     Emitter emit(sink_, Task(state));
     auto mapper = construct<Mapper>(emit.task(), settings_);
     InputAs<typename Types::Input> input;
+    refuse_hadoop_hooks<Mapper, Emitter>();
     call_start(mapper, emit);
     while (const FileBatch* batch = batches.next()) {
       if (!batch->starts_file.empty()) {
@@ -71,6 +87,10 @@ class TypedMapWorker final : public MapWorker {
           mapper.map(input.get(*batch, item));
         } else {
           mapper.map(input.get(*batch, item), emit);
+        }
+        if constexpr (requires { &Mapper::look_ahead; }) {
+          if (&batch->records.back() - &item >= look_ahead_distance)
+            mapper.look_ahead(input.get(*batch, (&item)[look_ahead_distance]), emit);
         }
       }
       state.record = nullptr;
@@ -87,6 +107,8 @@ class TypedMapWorker final : public MapWorker {
   }
 
  private:
+  static constexpr std::ptrdiff_t look_ahead_distance = 8;
+
   const Settings& settings_;
   typename Emitter::Sink sink_;
 };
@@ -199,6 +221,10 @@ class TypedProgram final : public Program {
     static_assert(!(declares_stateless<Reducer> && has_hooks<Reducer>),
                   "a stateless reducer runs in pieces, so it cannot have start or finish hooks");
 
+    static_assert(is_lossless<Key, Parameter<typename Reducing::Function, 0>>(),
+                  "the key of reduce is narrower than the key that map emits");
+    static_assert(!declares_grouping<Reducer> || declares_grouping<Mapper>,
+                  "`group_by` and `partition` belong in the mapper");
     job.has_reducer = true;
     job.ignores_value_order = declares_any_order<Reducer>;
     job.reduces_in_pieces = declares_stateless<Reducer>;
@@ -214,6 +240,7 @@ class TypedProgram final : public Program {
       typename Emitter::Sink sink(output, {});
       Emitter emit(sink, Task(state));
       auto reducer = construct<Reducing>(emit.task(), *settings);
+      refuse_hadoop_hooks<Reducing, Emitter>();
       call_start(reducer, emit);
       while (groups.next_group()) {
         const auto key = decode<Key>(groups.key());

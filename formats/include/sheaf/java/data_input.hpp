@@ -31,8 +31,6 @@ enum class LoneSurrogates : std::uint8_t {
   keep,     // In its three-byte form.
 };
 
-bool is_ascii(std::string_view bytes);
-
 /// Both append UTF-8. The first throws a Fault for what readUTF would refuse.
 void decode_modified_utf8(std::string_view bytes, LoneSurrogates lone, std::string& out);
 /// `width` is 1 for what writeBytes wrote, and 2 for writeChars.

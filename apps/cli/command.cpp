@@ -1,0 +1,44 @@
+#include "cli/command.hpp"
+#include "cli/option_flags.hpp"
+#include "sheaf/detail/job.hpp"
+
+namespace sheaf::cli {
+
+void JobCommand::declare(Flags& flags) {
+  flags.heading("Job");
+  job.declare(flags);
+  add_output_flags(flags, options, registry);
+  add_report_flag(flags, options, report);
+  add_listing_flags(flags, options);
+  add_reader_flags(flags, options, registry);
+  add_split_flags(flags, options, registry);
+  add_cache_flags(flags, options);
+  add_resource_flags(flags, options);
+}
+
+std::vector<CommandEntry> commands() {
+  return {
+      {"run", "JOB INPUT...", "Run a job", "", run_command},
+      {"plan", "JOB INPUT...", "Show a job's tasks and run nothing", "", plan_command},
+      {"bench", "JOB INPUT...", "Time a job under each split strategy", "", bench_command},
+      {"check", "JOB INPUT...", "Look for dependence on splits, order or combining", "",
+       check_command},
+      {"cat", "PATH...", "Print records as JSON lines", "dumps --schema page.schema --limit 10",
+       cat_command},
+      {"get", "DIR KEY...",
+       "Look keys up in MapFiles (- reads them, one a line); exit 1 if one is absent",
+       "pages http://example.org/", get_command},
+      {"inspect", "PATH...", "Describe and verify files or a job's output", "pages",
+       inspect_command},
+      {"streaming", "-input ...", "Run a Hadoop Streaming command, with its own flags",
+       "-input logs -output counts -mapper map.py -reducer reduce.py -files map.py,reduce.py",
+       streaming_command},
+      {"submit", "JOB INPUT...", "Run a job on Slurm", "", submit_command},
+      {"freeze", "JOB INPUT...", "Plan a job for another scheduler to run in stages", "",
+       freeze_command},
+      {"stage", "WORK STAGE...", "Run one stage: map FIRST END, reduce FIRST END or commit",
+       "work map 0 100", stage_command},
+  };
+}
+
+}  // namespace sheaf::cli

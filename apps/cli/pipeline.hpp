@@ -1,0 +1,55 @@
+#pragma once
+
+#include <tbb/info.h>
+#include <tbb/parallel_pipeline.h>
+
+#include <algorithm>
+#include <exception>
+#include <vector>
+
+namespace sheaf::cli {
+
+/// Fills items one at a time until `fill` returns false, works on them on all cores, and prints
+/// them in order. An item at which `fill` or `work` throws is still printed, as the last. Items are
+/// used again, so they keep their memory.
+template <class Item, class Fill, class Work, class Print>
+void run_in_order(Fill fill, Work work, Print print) {
+  struct Slot {
+    Item item;
+    std::exception_ptr failure;
+  };
+  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
+  std::vector<Slot> ring(std::min<std::size_t>(4 * cores, 32));
+  std::size_t count = 0;
+  bool has_failed = false;
+
+  const auto first = [&](tbb::flow_control& control) {
+    Slot* const slot = &ring[count++ % ring.size()];
+    try {
+      if (has_failed || !fill(slot->item)) control.stop();
+    } catch (...) {
+      slot->failure = std::current_exception();
+      has_failed = true;
+    }
+    return slot;
+  };
+  const auto second = [&](Slot* slot) {
+    try {
+      work(slot->item);
+    } catch (...) {
+      slot->failure = std::current_exception();
+    }
+    return slot;
+  };
+  const auto third = [&](const Slot* slot) {
+    print(slot->item);
+    if (slot->failure) std::rethrow_exception(slot->failure);
+  };
+  using tbb::filter_mode;
+  tbb::parallel_pipeline(ring.size(),
+                         tbb::make_filter<void, Slot*>(filter_mode::serial_in_order, first) &
+                             tbb::make_filter<Slot*, Slot*>(filter_mode::parallel, second) &
+                             tbb::make_filter<Slot*, void>(filter_mode::serial_in_order, third));
+}
+
+}  // namespace sheaf::cli

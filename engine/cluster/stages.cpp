@@ -1,0 +1,283 @@
+// The work directory holds: `plan`, the frozen listing; `locks`, with a byte for each task and
+// part; `tasks/N`, the output of each mapper; `parts/FIRST-END`, the output of each reduce stage,
+// with its counters beside it; and at last `committed`.
+
+#include "sheaf/detail/stages.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "run/keys.hpp"
+#include "run/stage.hpp"
+#include "run/workers.hpp"
+#include "sheaf/detail/input_opener.hpp"
+
+namespace sheaf {
+namespace {
+
+constexpr std::string_view plan_magic = "sheaf plan 1\n";
+constexpr std::uint64_t first_part_lock = std::uint64_t{1} << 32U;
+constexpr std::uint64_t commit_lock = 2 * first_part_lock;
+
+using Totals = std::vector<std::pair<std::string, std::int64_t>>;
+
+struct Frozen {
+  std::vector<std::vector<ListedDirectory>> inputs;
+  std::vector<std::uint64_t> task_bytes;
+  std::uint32_t parts = 0;
+  static constexpr auto fields = std::tuple{&Frozen::inputs, &Frozen::task_bytes, &Frozen::parts};
+};
+
+bool exists(FileSystem& files, const std::string& path) {
+  return files.status(path).kind != FileStatus::Kind::missing;
+}
+
+Frozen load_plan(FileSystem& files, const std::string& path) {
+  const std::string bytes = read_whole_file(files, path);
+  try {
+    if (!bytes.starts_with(plan_magic))
+      throw Malformed("this is not a plan of this version of sheaf");
+    return decode<Frozen>(std::string_view(bytes).substr(plan_magic.size()));
+  } catch (const Malformed& damage) {
+    throw DataError(path, 0, damage.what());
+  }
+}
+
+class FrozenSupply final : public InputOpener {
+ public:
+  FrozenSupply(const Options& options, const Registry& registry,
+               std::vector<ListedDirectory> directories)
+      : InputOpener(options, registry, Budget(options).read_bytes),
+        directories_(std::move(directories)) {}
+  Listing list() override { return {std::move(directories_)}; }
+
+ private:
+  std::vector<ListedDirectory> directories_;
+};
+
+MakeSupply frozen_supply(const Frozen& frozen, const Registry& registry) {
+  return [&](const Options& options, std::size_t input) {
+    return std::make_unique<FrozenSupply>(options, registry, frozen.inputs.at(input));
+  };
+}
+
+/// Waits for an earlier attempt to finish or die. The lock lasts as long as the file is open.
+std::unique_ptr<File> lock(const Options& options, const std::string& path, std::uint64_t first,
+                           std::uint64_t count) {
+  using namespace std::chrono_literals;
+  std::unique_ptr<File> file = options.files->open_for_locking(path);
+  while (!file->try_lock(first, count)) {
+    options.stop_if_cancelled();
+    std::this_thread::sleep_for(100ms);
+  }
+  return file;
+}
+
+void check_share(Share share, std::size_t count, std::string_view what) {
+  if (share.first > share.end || share.end > count) {
+    throw UsageError(fmt::format("the plan has {} {}, so {} to {} is no range of them", count, what,
+                                 share.first, share.end));
+  }
+}
+
+class MapKeeper final : public kept::Keeper {
+ public:
+  MapKeeper(const Options& options, std::string directory, Share tasks)
+      : options_(options), directory_(std::move(directory)), tasks_(tasks) {}
+
+  void start(const PlannedJob& planned, const Budget& budget) override {
+    layout_ = {budget.run_bytes};
+    if (const std::uint32_t parts = planned.options().reducers; parts > 1)
+      layout_ = {budget.run_bytes, partitioner_of(planned.job()), parts};
+  }
+
+  kept::Errand errand(std::size_t index, const Piece& piece) override {
+    const std::string path = join_path(directory_, fmt::to_string(index));
+    if (piece.task < tasks_.first || piece.task >= tasks_.end || exists(*options_.files, path))
+      return {.is_skipped = true};
+    return {.writer = std::make_unique<kept::TaskFileWriter>(*options_.files, path, layout_),
+            .only_writes = true,
+            .finish = [this](kept::TaskFileWriter& writer, const Counters& counters,
+                             std::optional<std::uint64_t> task) {
+              writer.publish(counters, task, options_.sync);
+            }};
+  }
+
+ private:
+  const Options& options_;
+  std::string directory_;
+  Share tasks_;
+  kept::TaskFileWriter::Layout layout_;
+};
+
+class ReduceKeeper final : public kept::Keeper {
+ public:
+  ReduceKeeper(const Options& options, std::string directory, Share parts)
+      : options_(options), directory_(std::move(directory)), parts_(parts) {}
+
+  void start(const PlannedJob& planned, const Budget& /*budget*/) override {
+    map_only_ = planned.options().reducers == 0;
+  }
+  bool wants_part(std::uint32_t part) const override {
+    return part >= parts_.first && part < parts_.end;
+  }
+
+  kept::Errand errand(std::size_t index, const Piece& piece) override {
+    if (map_only_ && !wants_part(static_cast<std::uint32_t>(piece.task)))
+      return {.is_skipped = true};
+    const std::string path = join_path(directory_, fmt::to_string(index));
+    if (!exists(*options_.files, path))
+      throw JobError(fmt::format("task {} has not been mapped", piece.task));
+    using Wanted = kept::TaskFileReader::Share;
+    return {.reader = kept::TaskFileReader(
+                options_.files->open(path),
+                map_only_ ? Wanted{} : Wanted{parts_.first, parts_.end, parts_.first == 0})};
+  }
+
+ private:
+  const Options& options_;
+  std::string directory_;
+  Share parts_;
+  bool map_only_ = false;
+};
+
+/// The files under a directory, by their paths from it.
+void add_files(FileSystem& files, const std::string& top, const std::string& below,
+               std::map<std::string, std::string>& found) {
+  const std::unique_ptr<Directory> directory = files.open_directory(join_path(top, below));
+  for (const std::string& name : directory->names()) {
+    const std::string path = join_path(below, name);
+    if (directory->status(name).kind == FileStatus::Kind::directory) {
+      add_files(files, top, path, found);
+    } else {
+      found[path] = join_path(top, path);
+    }
+  }
+}
+
+}  // namespace
+
+Stages::Stages(const Job& job, const Options& options, const Registry& registry, std::string work)
+    : job_(job), options_(options), registry_(registry), work_(std::move(work)) {
+  if (!options.writes_directory()) throw UsageError("a job in stages needs -o DIR");
+  if (!options.cache.empty() || options.skip_bad > 0)
+    throw UsageError("a job in stages takes no --cache or --skip-bad");
+}
+
+FrozenPlan Stages::freeze() const {
+  FileSystem& files = *options_.files;
+  if (!exists(files, path("plan"))) {
+    output_directory(options_, registry_);  // Refuses now what commit() would.
+    Options options = options_;
+    options.own_files.push_back(work_);
+    if (job_.stages.size() > 1) options.reducers = std::max(options.reducers, 1U);
+    const Budget budget(options);
+    Frozen frozen;
+    with_threads(budget.threads, [&] {
+      const PlannedJob planned(job_.stages.front(), options, registry_,
+                               usual_supply(registry_, budget));
+      if (job_.stages.size() == 1) registry_.writers.at(options.writer)(planned.writer_setup());
+      frozen.inputs.resize(planned.sources().size());
+      for (const ListedDirectory& directory : planned.plan().listing.directories) {
+        if (std::ranges::any_of(directory.files, &ListedFile::is_stream))
+          throw UsageError("a job in stages needs files, not a pipe");
+        frozen.inputs[directory.input].push_back(directory);
+      }
+      for (const PlannedTask& task : planned.plan().tasks)
+        frozen.task_bytes.push_back(task.bytes());
+      frozen.parts = planned.options().reducers > 0
+                         ? planned.options().reducers
+                         : static_cast<std::uint32_t>(frozen.task_bytes.size());
+    });
+    for (const char* name : {"tasks", "parts"}) files.create_directory(path(name));
+    Buffer bytes;
+    write_whole_file(files, path("plan"),
+                     std::string(plan_magic).append(encode<Frozen>(frozen, bytes)), options_.sync);
+  }
+  Frozen frozen = load_plan(files, path("plan"));
+  return {std::move(frozen.task_bytes), frozen.parts, job_.stages.size() > 1};
+}
+
+void Stages::map(Share tasks) const {
+  const Frozen frozen = load_plan(*options_.files, path("plan"));
+  check_share(tasks, frozen.task_bytes.size(), "tasks");
+  if (tasks.first == tasks.end) return;
+  const std::unique_ptr<File> held =
+      lock(options_, path("locks"), tasks.first, tasks.end - tasks.first);
+  MapKeeper keeper(options_, path("tasks"), tasks);
+  run_map_only(job_, options_, registry_, {frozen_supply(frozen, registry_), &keeper});
+  if (options_.sync) options_.files->open_directory(path("tasks"))->sync();
+}
+
+void Stages::reduce(Share parts) const {
+  const Frozen frozen = load_plan(*options_.files, path("plan"));
+  check_share(parts, frozen.parts, "parts");
+  if (job_.stages.size() > 1 && parts.end - parts.first < frozen.parts)
+    throw UsageError("a chain reduces all its parts in one stage");
+  if (parts.first == parts.end) return;
+  const std::unique_ptr<File> held =
+      lock(options_, path("locks"), first_part_lock + parts.first, parts.end - parts.first);
+  Options options = options_;
+  options.output = path(fmt::format("parts/{}-{}", parts.first, parts.end));
+  options.success_file = options.overwrite = false;
+  // The counters are written last, so they are the mark that the stage is done.
+  const std::string counters_path = options.output + ".counters";
+  if (exists(*options.files, counters_path)) return;
+  options.files->remove_all(options.output);
+
+  ReduceKeeper keeper(options_, path("tasks"), parts);
+  const Result result =
+      run_job(job_, options, registry_, {frozen_supply(frozen, registry_), &keeper});
+  Buffer bytes;
+  write_whole_file(*options.files, counters_path,
+                   encode<Totals>({result.counters.begin(), result.counters.end()}, bytes),
+                   options.sync);
+}
+
+bool Stages::is_committed() const { return exists(*options_.files, path("committed")); }
+
+Counters Stages::commit() const {
+  FileSystem& files = *options_.files;
+  const Frozen frozen = load_plan(files, path("plan"));
+  const std::unique_ptr<File> held = lock(options_, path("locks"), commit_lock, 1);
+  std::vector<std::string> done = files.open_directory(path("parts"))->names();
+  std::ranges::sort(done);
+
+  Counters counters;
+  std::map<std::string, std::string> sources;
+  for (std::uint32_t part = 0; part < frozen.parts;) {
+    const std::string prefix = fmt::format("{}-", part);
+    const auto found = std::ranges::find_if(done, [&](const std::string& name) {
+      return name.starts_with(prefix) && name.ends_with(".counters");
+    });
+    if (found == done.end()) throw Error(fmt::format("part {} has not been reduced", part));
+    const std::string mark = path("parts/" + *found);
+    for (const auto& [name, total] : decode<Totals>(read_whole_file(files, mark))) {
+      const bool is_of_plan =
+          name == counter::maps || name == counter::reduces || name == counter::reused;
+      if (!is_of_plan) counters.add(name, total);
+    }
+    add_files(files, mark.substr(0, mark.rfind('.')), "", sources);
+    part = static_cast<std::uint32_t>(std::stoul(found->substr(prefix.size())));
+  }
+  counters.add(counter::maps, std::ssize(frozen.task_bytes));
+  counters.add(counter::reduces, options_.reducers);
+
+  // The output is made of links, so an attempt that died just after publishing it can be
+  // recognised.
+  const bool is_published =
+      !sources.empty() && files.status(join_path(options_.output, sources.begin()->first)).id ==
+                              files.status(sources.begin()->second).id;
+  if (!is_committed() && !is_published) {
+    const std::unique_ptr<Destination> output = output_directory(options_, registry_);
+    output->prepare();
+    for (const auto& [name, source] : sources) output->adopt(name, source);
+    output->commit();
+  }
+  write_whole_file(files, path("committed"), "", options_.sync);
+  return counters;
+}
+
+}  // namespace sheaf

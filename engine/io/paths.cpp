@@ -1,0 +1,36 @@
+#include "io/paths.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/filesystem/path.hpp>
+#include <random>
+
+namespace sheaf {
+
+std::string tidy_path(std::string_view path) {
+  boost::filesystem::path tidy;
+  for (const boost::filesystem::path& part : boost::filesystem::path(std::string(path))) {
+    if (part != ".") tidy /= part;
+  }
+  return tidy.empty() ? "." : tidy.string();
+}
+
+std::string_view parent_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return path.substr(0, slash == 0 ? 1 : slash);
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_within(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) && (path.size() == directory.size() ||
+                                         directory.ends_with('/') || path[directory.size()] == '/');
+}
+
+std::string unique_hidden_name(std::string_view stem) {
+  std::random_device random;
+  return fmt::format(".{}{}{:08x}{:08x}", stem, staging_mark, random(), random());
+}
+
+}  // namespace sheaf

@@ -1,0 +1,116 @@
+#include "prepare/budget.hpp"
+
+#include <fmt/format.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <tbb/info.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "io/paths.hpp"
+#include "sheaf/bytes.hpp"
+#include "sheaf/error.hpp"
+
+namespace sheaf {
+namespace {
+
+constexpr std::size_t max_threads = 1024;
+constexpr std::size_t least_per_thread = mib;
+
+/// The tightest memory limit on this process's cgroup and those above it, under either version.
+std::size_t cgroup_limit(std::size_t limit) {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    for (std::string_view group =
+             std::string_view(line).substr(line.find(':', line.find(':') + 1) + 1);
+         ; group = parent_of(group)) {
+      std::ifstream file(unified
+                             ? fmt::format("/sys/fs/cgroup{}/memory.max", group)
+                             : fmt::format("/sys/fs/cgroup/memory{}/memory.limit_in_bytes", group));
+      if (std::size_t bytes = 0; file >> bytes) limit = std::min(limit, bytes);
+      if (group.size() <= 1) break;
+    }
+  }
+  return limit;
+}
+
+std::size_t default_memory() {
+  static const std::size_t allowed =
+      cgroup_limit(static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)));
+  return allowed / 2;
+}
+
+bool is_on_disk(const std::string& directory) {
+  struct statfs found{};
+  return ::statfs(directory.c_str(), &found) == 0 && found.f_type != TMPFS_MAGIC &&
+         found.f_type != RAMFS_MAGIC;
+}
+
+std::size_t or_else(std::size_t chosen, std::size_t usual) { return chosen > 0 ? chosen : usual; }
+
+}  // namespace
+
+Budget::Budget(const Options& options)
+    : threads(options.threads), memory(options.memory > 0 ? options.memory : default_memory()) {
+  if (threads == 0) {
+    threads = std::clamp<std::size_t>(memory / least_per_thread, 1,
+                                      static_cast<std::size_t>(tbb::info::default_concurrency()));
+  }
+  if (threads > max_threads) throw UsageError(fmt::format("--threads is at most {}", max_threads));
+  const std::size_t share = memory / threads;
+  if (share < least_per_thread) {
+    throw UsageError(fmt::format("--memory is {} bytes, and must be at least {}M for {} thread{}",
+                                 memory, threads * least_per_thread / mib, threads,
+                                 threads == 1 ? "" : "s"));
+  }
+  read_bytes = or_else(options.tuning.read_bytes, std::min(128 * kib, share / 32));
+  table_bytes = or_else(options.tuning.table_bytes, share / 3);
+  run_bytes = or_else(options.tuning.run_bytes, std::min(128 * mib, share / 12));
+}
+
+Budget::Shares Budget::share_out(const Needs& needs) const {
+  const auto less = [](std::size_t from, std::size_t taken) {
+    return from - std::min(from, taken);
+  };
+  // Buffers grow by doubling, so each may be twice its use for a moment.
+  const std::size_t mapping = 3 * run_bytes + (needs.folds ? table_bytes : 0) + 8 * read_bytes;
+  const std::size_t reducing = 7 * run_bytes;
+  const std::size_t marks = memory / 16;
+  const std::size_t left =
+      less(memory, threads * std::max(mapping, reducing) + marks + needs.reserved);
+  // What the program and its threads leave of the 32 MB beyond the budget.
+  const std::size_t beyond = less(16 * mib, threads * 256 * kib);
+  // The allocator may keep for the map's threads what they free, so the two phases do not share.
+  const std::size_t room =
+      (left + beyond) / (needs.map_bytes > 0 && needs.reduce_bytes > 0 ? 2 : 1);
+  const auto workers = [&](std::size_t each) {
+    return each == 0 ? threads : std::clamp<std::size_t>(room / each, 1, threads);
+  };
+  Shares shares{workers(needs.map_bytes), workers(needs.reduce_bytes)};
+  const std::size_t taken =
+      shares.map_workers * needs.map_bytes + shares.reduce_workers * needs.reduce_bytes;
+  shares.store_bytes = less(left, less(taken, beyond));
+  return shares;
+}
+
+std::string temporary_directory(const Options& options) {
+  if (!options.temp.empty()) {
+    if (options.files->status(options.temp).kind != FileStatus::Kind::directory) {
+      throw UsageError("--temp " + options.temp + " is not a directory");
+    }
+    return options.temp;
+  }
+  if (options.writes_directory()) {
+    std::string beside(parent_of(tidy_path(options.output)));
+    if (is_on_disk(beside)) return beside;
+  }
+  const char* chosen = std::getenv("TMPDIR");  // NOLINT(*-mt-unsafe): sheaf never sets a variable
+  return chosen != nullptr && is_on_disk(chosen) ? chosen : "/var/tmp";
+}
+
+}  // namespace sheaf

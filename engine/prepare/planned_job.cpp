@@ -1,0 +1,208 @@
+#include "prepare/planned_job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "prepare/pair_store.hpp"
+#include "sheaf/detail/input_opener.hpp"
+#include "split/plan_check.hpp"
+#include "split/strategies.hpp"
+
+namespace sheaf {
+namespace {
+
+/// The first file that holds anything.
+std::optional<Slice> find_sample(const Listing& listing) {
+  for (std::uint32_t directory = 0; directory < listing.directories.size(); ++directory) {
+    const std::vector<ListedFile>& files = listing.directories[directory].files;
+    for (std::uint32_t file = 0; file < files.size(); ++file) {
+      if (files[file].size > 0 || files[file].is_stream) return Slice{directory, file};
+    }
+  }
+  return std::nullopt;
+}
+
+std::uint64_t split_size(const Options& options, const Listing& listing) {
+  return options.split_size > 0 ? options.split_size : default_split_size(listing.bytes());
+}
+
+/// For a mapper that wants only the names of its files.
+class NoRecords final : public InputFormat, public Reader {
+  std::unique_ptr<Reader> open(Input& /*input*/) const override {
+    return std::make_unique<NoRecords>();
+  }
+  std::string why_not_cut(std::string_view /*head*/) const override {
+    return "the job takes only its name";
+  }
+  bool read(Batch& /*batch*/) override { return false; }
+};
+
+/// Each mapper's share of arguments of the form NAME=PATH.
+std::vector<std::vector<std::string>> inputs_by_mapper(const detail::Stage& stage,
+                                                       const Options& options) {
+  if (stage.programs().size() == 1) return {options.inputs};
+  std::vector<std::string> names;
+  for (const auto& program : stage.programs()) names.push_back(program->input_name());
+  const std::string usage =
+      fmt::format("this job takes its inputs as {}=PATH", fmt::join(names, "=PATH "));
+
+  std::vector<std::vector<std::string>> inputs(names.size());
+  for (const std::string& argument : options.inputs) {
+    const std::size_t equals = argument.find('=');
+    const auto name = std::ranges::find(names, argument.substr(0, equals));
+    if (equals == std::string::npos || name == names.end())
+      throw UsageError(usage + ", not " + excerpt(argument));
+    inputs[static_cast<std::size_t>(name - names.begin())].push_back(argument.substr(equals + 1));
+  }
+  if (std::ranges::any_of(inputs, &std::vector<std::string>::empty)) throw UsageError(usage);
+  return inputs;
+}
+
+}  // namespace
+
+MakeSupply usual_supply(const Registry& registry, const Budget& budget) {
+  return [&registry, size = budget.read_bytes](
+             const Options& options, std::size_t /*input*/) -> std::unique_ptr<detail::Supply> {
+    if (options.pairs != nullptr) return supply_from(*options.pairs, size);
+    return std::make_unique<InputOpener>(options, registry, size);
+  };
+}
+
+Source::Source(const detail::Program& program, Options options, std::size_t source_index,
+               const Registry& registry, const MakeSupply& make_supply)
+    : index(source_index), options_(std::move(options)), make_supply_(make_supply) {
+  job = program.prepare(*this);
+  if (!format) read(job.request);
+
+  if (partitioner) job.partitioner = partitioner;
+  job.whole_directory |= whole_directory;
+  job.reduces_in_pieces |= stateless_reducer;
+  job.ignores_value_order |= ignores_value_order;
+  if (!uses_combiner || options_.reducers == 0 || options_.tuning.combine_every == 1)
+    job.combine = nullptr;
+  if (job.has_reducer && options_.reducers == 0) {  // As in Hadoop, the reducer is left out.
+    job.has_reducer = false;
+    job.reduces_in_pieces = true;
+    job.reduce = job.write_totals;
+    job.output_key = job.map_key;
+    job.output_value = job.map_value;
+  }
+  job.output_key = key_type.value_or(job.output_key);
+  job.output_value = value_type.value_or(job.output_value);
+  if (!job.has_reducer) {
+    job.map_key = job.output_key;
+    job.map_value = job.output_value;
+  }
+  reading_bytes = format->working_bytes() + supply->working_bytes(plan.listing);
+  split(registry);
+}
+
+const Listing& Source::listing() {
+  if (!supply) {
+    supply = make_supply_(options_, index);
+    plan.listing = supply->list();
+  }
+  return plan.listing;
+}
+
+const InputFormat& Source::read(ReadRequest request) {
+  const std::optional<Slice> sample = find_sample(listing());
+  format = request.shape == ReadRequest::Shape::names
+               ? std::make_unique<NoRecords>()
+               : supply->make_format(request, sample ? plan.path_of(*sample) : "",
+                                     sample ? &plan.file_of(*sample) : nullptr);
+  line_printer = request.wants_lines() ? format->record_type().layout : nullptr;
+  return *format;
+}
+
+void Source::split(const Registry& registry) {
+  if (job.whole_directory && may_break_directories(options_)) {
+    throw UsageError("this job needs each directory whole and alone, which " +
+                     (options_.depth ? "--depth" : "--split " + options_.split) +
+                     " does not give; use --split directory or --split pack");
+  }
+  const auto can_cut = [this](const Slice& slice) {
+    return supply->why_not_cut(*format, plan.path_of(slice), plan.file_of(slice)).empty();
+  };
+  const std::uint64_t size = split_size(options_, plan.listing);
+  const std::uint64_t most = Budget(options_).most_tasks();
+  std::atomic<std::uint64_t> ranges = 0;
+  const auto may_cut = [&](const Slice& slice) {
+    if (!can_cut(slice)) return false;
+    if ((ranges += slice.length / size) <= most) return true;
+    throw UsageError(
+        fmt::format("a split size of {} bytes makes more than {} tasks, which --memory cannot "
+                    "hold; sizes take a unit, as in --split-size 64M",
+                    size, most));
+  };
+  plan.tasks = registry.strategies.at(options_.split)({plan.listing, options_, size, may_cut});
+  check_coverage(plan, can_cut);
+  if (job.whole_directory || (options_.split == "directory" && !options_.depth))
+    check_whole_directories(plan);
+}
+
+PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const Registry& registry,
+                       const MakeSupply& make_supply) {
+  // A mistyped name should not have to wait for the listing.
+  registry.strategies.at(options.split);
+  if (!options.reader.empty()) registry.readers.at(options.reader);
+  if (options.depth && options.split != "directory")
+    throw UsageError("--depth goes with --split directory");
+
+  for (std::vector<std::string>& inputs : inputs_by_mapper(stage, options)) {
+    Options own = options;
+    own.inputs = std::move(inputs);
+    take_tasks(sources_.emplace_back(*stage.programs()[sources_.size()], std::move(own),
+                                     sources_.size(), registry, make_supply));
+  }
+}
+
+void PlannedJob::take_tasks(Source& source) {
+  Listing& listing = plan_.listing;
+  Plan own = std::move(source.plan);
+  if (source.index == 0) {
+    plan_ = std::move(own);
+    return;
+  }
+  for (PlannedTask& task : own.tasks) {
+    for (Slice& slice : task.slices)
+      slice.directory += static_cast<std::uint32_t>(listing.directories.size());
+    plan_.tasks.push_back(std::move(task));
+  }
+  for (ListedDirectory& directory : own.listing.directories) {
+    directory.input = source.index;
+    listing.directories.push_back(std::move(directory));
+  }
+  listing.hidden += own.listing.hidden;
+  listing.filtered += own.listing.filtered;
+  listing.special += own.listing.special;
+}
+
+std::string PlannedJob::why_not_cut(const Slice& slice) const {
+  const Source& source = source_of(slice);
+  return source.supply->why_not_cut(*source.format, plan_.path_of(slice), plan_.file_of(slice));
+}
+
+Plan PlannedJob::take_plan() && {
+  const std::uint64_t size = split_size(options(), plan_.listing);
+  for (const PlannedTask& task : plan_.tasks) {
+    for (const Slice& slice : task.slices) {
+      if (slice.length <= size || slice.length < plan_.file_of(slice).size) continue;
+      if (std::string reason = why_not_cut(slice); !reason.empty())
+        plan_.uncut.push_back({slice, std::move(reason)});
+    }
+  }
+  plan_.shares_tasks = job().stateless && options().helping;
+  return std::move(plan_);
+}
+
+Input PlannedJob::open(const Slice& slice, std::function<void(std::size_t)> on_read) const {
+  const ListedFile& file = plan_.file_of(slice);
+  const std::uint64_t end = slice.offset + slice.length;
+  return source_of(slice).supply->open(plan_.path_of(slice), file,
+                                       {slice.offset, end == file.size ? end_of_file : end},
+                                       std::move(on_read));
+}
+
+}  // namespace sheaf

@@ -1,0 +1,95 @@
+#include "print/cells.hpp"
+
+#include "print/numbers.hpp"
+#include "sheaf/encoding.hpp"
+#include "sheaf/formats.hpp"
+
+namespace sheaf {
+
+void TabbedCells::cell(const Field& field) {
+  if (!std::exchange(first_, false)) out_.push_back('\t');
+  append_text(field, out_);
+}
+
+void CellVisitor::visit(const Type& type, std::string_view encoded, bool spread) {
+  spread_ = spread;
+  describe(type, encoded, *this);
+}
+
+void CellVisitor::field(const Field& field) {
+  if (json_.is_open()) {
+    json_.field(field);
+  } else {
+    cell(field);
+  }
+}
+
+void CellVisitor::java_string(std::string_view text) {
+  if (json_.is_open()) {
+    json_.java_string(text);
+  } else {
+    cell(Field::of_bytes(text));
+  }
+}
+
+void CellVisitor::literal(std::string_view json) {
+  if (json_.is_open()) {
+    json_.literal(json);
+  } else {
+    cell(Field::of_bytes(json));
+  }
+}
+
+void CellVisitor::begin(Group group) {
+  if (!std::exchange(spread_, false)) json_.begin(group);
+}
+
+void CellVisitor::name(std::string_view name) {
+  if (json_.is_open()) {
+    json_.name(name);
+  } else {
+    cell_name(name);
+  }
+}
+
+void CellVisitor::end() {
+  if (!json_.is_open()) return;
+  json_.end();
+  if (json_.is_open()) return;
+  cell(Field::of_bytes(nested_.view()));
+  nested_.clear();
+}
+
+const Type& unwrapped(const Type& type) {
+  return type.kind == Kind::descending || type.kind == Kind::optional
+             ? unwrapped(type.parts.front())
+             : type;
+}
+
+void append_text(const Field& field, Buffer& out) {
+  switch (field.form) {
+    case Field::Form::null: out.append("null"); break;
+    case Field::Form::boolean: out.append(field.integer != 0 ? "true" : "false"); break;
+    case Field::Form::integer: append_integer(field.integer, out); break;
+    case Field::Form::float32:
+    case Field::Form::float64: append_java_real(field, out); break;
+    case Field::Form::text: out.append(field.bytes); break;
+    case Field::Form::bytes:
+      for (std::size_t i = 0; i < field.bytes.size(); ++i) {
+        if (i > 0) out.push_back(' ');
+        append_hex(field.bytes.substr(i, 1), out);
+      }
+  }
+}
+
+void append_text(const Type& type, std::string_view encoded, Buffer& out) {
+  if (type.kind == Kind::record) {
+    type.layout->print(encoded, out);
+  } else if (type.kind < Kind::any && type.kind != Kind::uint64) {
+    append_text(decode_field(type.kind, encoded), out);
+  } else {
+    TabbedCells(out).visit(type, encoded, unwrapped(type).kind == Kind::tuple);
+  }
+}
+
+}  // namespace sheaf
