@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sheaf VERSION 0.1.0 LANGUAGES CXX
+project(sheaf VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "A MapReduce engine for one workstation")
 
 option(SHEAF_BUILD_TESTS "Build the tests, examples and benchmark programs" ${PROJECT_IS_TOP_LEVEL})

@@ -1,5 +1,6 @@
 // Jobs as a user would write them, to show that the engine's speed is not private to its own.
 
+#include "sheaf/java.hpp"
 #include "sheaf/main.hpp"
 
 namespace {
@@ -22,10 +23,26 @@ struct StatefulSort {
   std::int64_t bytes = 0;
 };
 
+struct Sale {
+  std::int64_t id = 0;
+  sheaf::java::Utf product;
+  std::int32_t store = 0;
+  std::int32_t cents = 0;
+  static constexpr auto fields = std::tuple{&Sale::id, &Sale::product, &Sale::store, &Sale::cents};
+};
+
+struct Totals {
+  static constexpr bool stateless = true;
+  static void map(const Sale& sale, sheaf::Emit<std::string, std::int64_t, sheaf::Sum>& emit) {
+    emit(sale.product, sale.cents);
+  }
+};
+
 }  // namespace
 
 int main(int argc, char** argv) {
   return sheaf::main(
       argc, argv,
-      {sheaf::job<WordCount>("user-wordcount"), sheaf::job<StatefulSort>("stateful-sort")});
+      {sheaf::job<WordCount>("user-wordcount"), sheaf::job<StatefulSort>("stateful-sort"),
+       sheaf::job<Totals>("user-totals")});
 }

@@ -42,6 +42,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("names", nargs="*", default=["main"], metavar="NAME", help="groups or cases (main)")
     add("--quick", action="store_true", help="a quarter of the data, and no Hadoop jobs")
+    add("--shrink", type=int, default=1, metavar="N", help="divide the sizes by N (1)")
     add("--no-peers", action="store_true", help="time sheaf alone and check nothing, for tuning")
     add("--seed", type=int, default=1, help="of the generated data (1)")
     add("--json", type=Path, metavar="FILE", help="also write the results here")
@@ -84,7 +85,7 @@ def run_cases(cases: list[Case], runner: Runner) -> list[Result]:
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
-    catalog = Catalog(options.seed, QUICK_SHRINK if options.quick else 1)
+    catalog = Catalog(options.seed, QUICK_SHRINK if options.quick else options.shrink)
     try:
         cases = select_cases(options.names, catalog)
     except KeyError as name:

@@ -8,7 +8,7 @@ install(DIRECTORY engine/include/ formats/include/ testing/include/ apps/include
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/sheaf)
 install(EXPORT sheaf NAMESPACE sheaf:: FILE targets.cmake DESTINATION ${package_directory})
-write_basic_package_version_file(sheaf-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(sheaf-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/sheaf-config.cmake cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/sheaf-config-version.cmake
         DESTINATION ${package_directory})

@@ -93,7 +93,8 @@ std::string man_page(const std::string& program, Context& context) {
 std::string markdown_page(const std::string& program, Context& context) {
   std::string page = fmt::format(
       "# Commands and options\n\n`{} --manual=markdown` writes this page. Results go to standard "
-      "output, and all else to standard\nerror. Sizes take K, M and G, in powers of 1024.\n",
+      "output, and all else to standard\nerror. Sizes take K, M and G, in powers of 1024. There is "
+      "colour and a progress bar only on a\nterminal, and `NO_COLOR` turns the colour off.\n",
       program);
   for (const Section& section : sections_of(program, context)) {
     page += fmt::format("\n## {}\n\n{}| | |\n|---|---|\n", section.title, users_of(section));

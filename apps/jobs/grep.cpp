@@ -16,7 +16,7 @@ struct GrepSettings {
   bool ignore_case = false;
   bool invert = false;
 
-  std::optional<std::string> literal;  // Set where a plain search will do.
+  std::optional<std::string> literal;  // Set where a plain search will do; in lower case for -i.
   std::string expression;
   bool needs_own_line = false;  // The expression would match differently among other lines.
 
@@ -33,10 +33,13 @@ struct GrepSettings {
   void prepare(Setup& /*setup*/) {
     if (patterns.empty()) throw UsageError("grep needs a pattern");
     const std::string& first = patterns.front();
-    if (patterns.size() == 1 && !ignore_case &&
-        (fixed || first.find_first_of("\\^$.|?*+()[]{}") == none)) {
-      literal = first;
-      return;
+    if (patterns.size() == 1 && (fixed || first.find_first_of("\\^$.|?*+()[]{}") == none)) {
+      if (!ignore_case) {
+        literal = first;
+        return;
+      }
+      if (std::ranges::all_of(first, [](char letter) { return letter > 0; }))
+        scanner().to_lower(first, literal.emplace(first).data());
     }
     for (const std::string& pattern : patterns) {
       const std::string one = fixed ? RE2::QuoteMeta(pattern) : pattern;
@@ -66,36 +69,58 @@ class Grep {
 
   // Each mapper compiles its own, since threads that share an RE2 contend for its cache.
   explicit Grep(const Settings& settings) : settings_(settings) {
-    if (settings.literal) return;
-    RE2::Options options = settings.options();
-    in_line_ = std::make_unique<RE2>(settings.expression, options);
-    options.set_never_nl(true);
-    in_text_ = std::make_unique<RE2>("(?m)" + settings.expression, options);
-    if (!in_line_->ok())
-      throw UsageError("the patterns are too large together: " + in_line_->error());
+    if (!settings.literal) compile();
   }
 
-  void map(const Lines& lines, Emit<Null, std::string>& emit) const {
+  void map(const Lines& lines, Emit<Null, std::string>& emit) {
     const std::string_view text = lines.text();
+    choose_search(text);
     // To RE2 only LF ends a line.
     const bool line_by_line = settings_.invert || lines.is_single() || settings_.needs_own_line ||
-                              (in_text_ && (!in_text_->ok() || text.find('\r') != none));
+                              (!searched_ && (!in_text_->ok() || text.find('\r') != none));
     // After one match the next line is tested outright, which is quicker where most lines match.
     bool matched = false;
     for (std::size_t from = 0; from <= text.size();) {
       const std::size_t likely = line_by_line || matched ? from : find_likely(text, from);
       if (likely == none) return;
       const Lines::Line line = lines.line_at(likely, from);
-      matched = matches(line.text);
+      matched = matches(line.text, static_cast<std::size_t>(line.text.data() - text.data()));
       if (matched != settings_.invert) emit({}, line.text);
       from = line.next;
     }
   }
 
  private:
+  void compile() {
+    RE2::Options options = settings_.options();
+    in_line_ = std::make_unique<RE2>(settings_.expression, options);
+    options.set_never_nl(true);
+    in_text_ = std::make_unique<RE2>("(?m)" + settings_.expression, options);
+    if (!in_line_->ok())
+      throw UsageError("the patterns are too large together: " + in_line_->error());
+  }
+
+  void choose_search(std::string_view text) {
+    searched_.reset();
+    if (!settings_.literal) return;
+    // Only the Kelvin sign and the long s are other cases of an ASCII letter.
+    const auto has_other_case = [&](char letter, std::string_view other) {
+      return settings_.literal->find(letter) != none && scanner().find(text, other) != none;
+    };
+    if (!settings_.ignore_case) {
+      searched_ = text;
+    } else if (!has_other_case('k', "\u212a") && !has_other_case('s', "\u017f")) {
+      lowered_.resize(text.size());
+      scanner().to_lower(text, lowered_.data());
+      searched_ = lowered_.view();
+    } else if (!in_line_) {
+      compile();
+    }
+  }
+
   std::size_t find_likely(std::string_view text, std::size_t from) const {
-    if (settings_.literal) {
-      const std::size_t at = scanner().find(text.substr(from), *settings_.literal);
+    if (searched_) {
+      const std::size_t at = scanner().find(searched_->substr(from), *settings_.literal);
       return at == none ? none : from + at;
     }
     re2::StringPiece match;
@@ -103,12 +128,15 @@ class Grep {
     return static_cast<std::size_t>(match.data() - text.data());
   }
 
-  bool matches(std::string_view line) const {
-    return settings_.literal ? scanner().find(line, *settings_.literal) != none
-                             : RE2::PartialMatch(line, *in_line_);
+  bool matches(std::string_view line, std::size_t start) const {
+    return searched_
+               ? scanner().find(searched_->substr(start, line.size()), *settings_.literal) != none
+               : RE2::PartialMatch(line, *in_line_);
   }
 
   const Settings& settings_;
+  std::optional<std::string_view> searched_;  // For the literal. Unset: RE2 searches the text.
+  Buffer lowered_;
   std::unique_ptr<RE2> in_line_;
   std::unique_ptr<RE2> in_text_;
 };

@@ -169,6 +169,12 @@ class Translator {
          {"stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"}) {
       if (const auto id = properties_.text(name); id && id != "text") refuse(name, *id);
     }
+    for (const char* name :
+         {"mapreduce.map.output.key.class", "mapreduce.map.output.value.class",
+          "mapreduce.job.output.key.class", "mapreduce.job.output.value.class"}) {
+      if (const auto type = properties_.text(name); type && short_name(*type) != "Text")
+        refuse(name, *type);
+    }
     properties_.refuse_unsupported();
     const std::vector<std::string> variables = properties_.variables();
     settings_.variables.insert(settings_.variables.begin(), variables.begin(), variables.end());

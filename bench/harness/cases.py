@@ -37,7 +37,7 @@ class Within:
     """
 
     rival: Run
-    factor: float
+    factor: float | None  # None shows the ratio without judging it
     per: Unit | None = None
 
 

@@ -9,6 +9,7 @@ from .programs import Program
 from .workspace import BENCH, OUTPUT, PREPARED, TEMP
 
 MIB = 1 << 20
+PLAIN_TEXT = "format csv, header false, delimiter '\t', quote '', escape ''"
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,15 @@ def duckdb_sort(data: Dataset, *, key: str = "l[:10]", memory: int | None = None
 
 
 def duckdb_sales_by_product(data: Dataset) -> Run:
+    sales = read_sales(data)
+    return duckdb(data, f"SELECT product, count(*), sum(cents) FROM {sales} GROUP BY 1 ORDER BY 1")
+
+
+def read_sales(data: Dataset) -> str:
     columns = "columns = {id: 'BIGINT', product: 'VARCHAR', store: 'INTEGER', cents: 'INTEGER'}"
     if data.content == "sales-csv":
-        sales = f"read_csv({glob(data)}, {columns}, header = true, auto_detect = false)"
-    else:
-        sales = f"read_ndjson({glob(data)}, {columns})"
-    return duckdb(data, f"SELECT product, count(*), sum(cents) FROM {sales} GROUP BY 1 ORDER BY 1")
+        return f"read_csv({glob(data)}, {columns}, header = true, auto_detect = false)"
+    return f"read_ndjson({glob(data)}, {columns})"
 
 
 def glob(data: Dataset) -> str:
@@ -116,18 +120,14 @@ def _read_small_files(data: Dataset) -> str:
     return f"(WITH lines AS MATERIALIZED ({lines}) SELECT l FROM lines WHERE l <> '')"
 
 
-def duckdb(data: Dataset, query: str, settings: str = "") -> Run:
-    script = (
-        f"SET temp_directory = '{TEMP}'; {settings} "
-        f"COPY ({query}) TO '{OUTPUT}' "
-        "(format csv, header false, delimiter '\t', quote '', escape '')"
-    )
+def duckdb(data: Dataset, query: str, settings: str = "", *, form: str = PLAIN_TEXT) -> Run:
+    script = f"SET temp_directory = '{TEMP}'; {settings} COPY ({query}) TO '{OUTPUT}' ({form})"
     return Run("DuckDB", Program.DUCKDB, ("-init", "/dev/null", "-c", script), data)
 
 
-def ripgrep(literal: str, data: Dataset) -> Run:
+def ripgrep(data: Dataset, *options: str) -> Run:
     """Files come out in any order: asking ripgrep to sort them would leave it one thread."""
-    arguments = ("--no-config", "--no-ignore", "--no-filename", "-F", literal, str(data.path))
+    arguments = ("--no-config", "--no-ignore", "--no-filename", *options, str(data.path))
     return Run("ripgrep", Program.RIPGREP, arguments, data, prints_result=True)
 
 

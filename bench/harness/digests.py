@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -17,6 +18,13 @@ def exact_bytes(output: Path, _: Programs) -> str:
 
 def lines_in_any_order(output: Path, _: Programs) -> str:
     return _hash(sorted(_lines(output)))
+
+
+def unpacked(tool: str) -> Digest:
+    def digest(output: Path, _: Programs) -> str:
+        return _hash([subprocess.check_output([tool, "-dc"], input=b"".join(_chunks(output)))])
+
+    return digest
 
 
 def page_ids(output: Path, _: Programs) -> str:

@@ -61,5 +61,6 @@ def compare(case: Case, target: Target, subject: Timing, rival: Timing) -> Compa
             speedup *= case.subject.data.count(target.per) / target.rival.data.count(target.per)
             unit = f" per {target.per.name.lower()}"
         summary = f"{1 / speedup:.2f}x the time{unit}"
-        verdicts.append(Verdict(f"≤ {target.factor:g}x", 1 / speedup <= target.factor))
+        if target.factor is not None:
+            verdicts.append(Verdict(f"≤ {target.factor:g}x", 1 / speedup <= target.factor))
     return Comparison(target.rival.label, rival, speedup, summary, verdicts)

@@ -146,6 +146,8 @@ Type KeyFields::bind(std::span<const FieldType> types, Typing typing, Nulls null
     const bool parses = part.numeric && !is_integer(part.kind) && !is_real(part.kind);
     if (parses) part.kind = as_found ? Kind::any : Kind::int64;
     part.kind = part.chosen.value_or(part.kind);
+    part.is_native = !part.numeric &&
+                     (part.kind == Kind::any || (part.kind == types[i].kind && !types[i].varies));
     const bool may_be_blank = is_string(types[i].kind) && !is_string(part.kind);
     part.optional =
         nulls == Nulls::allowed && part.kind != Kind::any && (types[i].nullable || may_be_blank);
@@ -165,9 +167,7 @@ Type KeyFields::bind(std::span<const FieldType> types, Typing typing, Nulls null
   return key;
 }
 
-void KeyFields::encode_part(const Part& part, Field field, Buffer& out) const {
-  std::string text;
-  field = convert(part.numeric ? to_number(field) : field, part.kind, text);
+void KeyFields::encode_part(const Part& part, const Field& field, Buffer& out) const {
   if (field.is_null() && nulls_ == Nulls::refused && part.kind != Kind::null) {
     throw Malformed("the key is null; choose a field that every record has");
   }
@@ -180,10 +180,17 @@ void KeyFields::encode_part(const Part& part, Field field, Buffer& out) const {
 std::string_view KeyFields::encode_parts(std::span<const Field> fields, Buffer& scratch) const {
   scratch.clear();
   for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Part& part = parts_[i];
     try {
-      encode_part(parts_[i], fields[i], scratch);
+      if (part.is_native) {
+        encode_part(part, fields[i], scratch);
+      } else {
+        std::string text;
+        encode_part(part, convert(part.numeric ? to_number(fields[i]) : fields[i], part.kind, text),
+                    scratch);
+      }
     } catch (const Malformed& fault) {
-      throw Malformed(fmt::format("field {}: {}", parts_[i].name, fault.what()));
+      throw Malformed(fmt::format("field {}: {}", part.name, fault.what()));
     }
   }
   return scratch.view();

@@ -207,8 +207,21 @@ std::size_t find(std::string_view text, std::string_view needle) {
                           : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
 }
 
+void to_lower(std::string_view text, char* to) {
+  std::size_t at = 0;
+  for (; at + lanes <= text.size(); at += lanes) {
+    const Vector bytes = load(text.data() + at);
+    const auto is_upper = hn::SaturatedSub(bytes - splat('A'), splat('Z' - 'A')) == splat(0);
+    hn::StoreU(bytes + hn::IfThenElseZero(is_upper, splat('a' - 'A')), Tag(),
+               reinterpret_cast<std::uint8_t*>(to + at));
+  }
+  for (; at < text.size(); ++at)
+    to[at] =
+        static_cast<char>(text[at] >= 'A' && text[at] <= 'Z' ? text[at] + ('a' - 'A') : text[at]);
+}
+
 constexpr Scanner named(const char* name) {
-  return {name, &word_bytes, &find_all, &find_either, &count, &find};
+  return {name, &word_bytes, &find_all, &find_either, &count, &find, &to_lower};
 }
 
 }  // namespace

@@ -25,11 +25,12 @@ void put_any(const Field& field, Buffer& out) {
   } else if (field.form == Form::boolean) {
     put_tag(field.integer != 0 ? AnyTag::yes : AnyTag::no);
   } else if (field.is_number()) {
-    const auto nearest = static_cast<double>(field.number());
+    const double nearest = field.is_real() ? field.real : static_cast<double>(field.integer);
+    const bool is_exact = field.is_real() || std::abs(nearest) < 0x1p53;
     put_tag(AnyTag::number);
     Encoding<double>::put(out, nearest);
-    Encoding<std::int16_t>::put(
-        out, static_cast<std::int16_t>(field.is_real() ? 0 : field.number() - nearest));
+    Encoding<std::int16_t>::put(out,
+                                static_cast<std::int16_t>(is_exact ? 0 : field.number() - nearest));
   } else {
     put_tag(field.form == Form::text ? AnyTag::text : AnyTag::bytes);
     put_string(out, field.bytes);

@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "codec/workshop.hpp"
 #include "sheaf/java/data_output.hpp"
 
 namespace sheaf::hadoop {
@@ -20,8 +21,8 @@ std::string_view value_of_record(std::string_view bytes) {
 
 class BlockBuilder {
  public:
-  BlockBuilder(const Header& header, Buffer& out)
-      : sync_(header.sync()), compressor_(header.codec->compressor()), out_(out) {}
+  BlockBuilder(const Header& header, codec::Workshop& workshop, Buffer& out)
+      : sync_(header.sync()), workshop_(workshop), out_(out), parts_(workshop.inputs) {}
 
   bool is_empty() const { return count_ == 0; }
   bool is_full() const { return parts_[1].size() + parts_[3].size() >= block_size; }
@@ -39,20 +40,19 @@ class BlockBuilder {
     out.write_bytes(sync_);
     out.write_vlong(std::exchange(count_, 0));
     for (Buffer& part : parts_) {
-      stream_.clear();
-      compressor_->compress(part.view(), stream_);
-      out.write_text(stream_.view());
+      workshop_.output.clear();
+      workshop_.compressor->compress(part.view(), workshop_.output);
+      out.write_text(workshop_.output.view());
       part.clear();
     }
   }
 
  private:
   std::string sync_;
-  std::unique_ptr<codec::Compressor> compressor_;
+  codec::Workshop& workshop_;
   Buffer& out_;
-  std::array<Buffer, 4> parts_;  // Key sizes, keys, value sizes, values.
+  std::array<Buffer, 4>& parts_;  // Key sizes, keys, value sizes, values.
   std::int64_t count_ = 0;
-  Buffer stream_;
 };
 
 }  // namespace
@@ -73,16 +73,16 @@ std::vector<std::string> compress_records(const Header& header, Chunk& chunk,
   Buffer& out = chunk.scratch;
   out.clear();
   const std::string_view records = chunk.bytes.view();
+  codec::Workshop& workshop = codec::Workshop::of(chunk, *header.codec);
   if (header.compression == Compression::record) {
-    const std::unique_ptr<codec::Compressor> compressor = header.codec->compressor();
     for (std::size_t& start : starts) {
       const std::string_view record = records.substr(std::exchange(start, out.size()));
       append_record(
           out, [&] { out.append(key_of_record(record)); },
-          [&] { compressor->compress(value_of_record(record), out); });
+          [&] { workshop.compressor->compress(value_of_record(record), out); });
     }
   } else {
-    BlockBuilder block(header, out);
+    BlockBuilder block(header, workshop, out);
     for (const std::size_t start : std::exchange(starts, {})) {
       const std::string_view record = records.substr(start);
       if (block.is_empty()) {

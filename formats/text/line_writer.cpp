@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "codec/workshop.hpp"
 #include "sheaf/error.hpp"
 
 namespace sheaf {
@@ -88,7 +89,7 @@ void LineWriter::seal(Chunk& chunk) const {
   if (is_zlib(codec_)) {
     chunk.notes = deflate_stretch(chunk.bytes.view(), chunk.scratch);
   } else {
-    codec_->compressor()->compress(chunk.bytes.view(), chunk.scratch);
+    codec::Workshop::of(chunk, *codec_).compressor->compress(chunk.bytes.view(), chunk.scratch);
   }
   chunk.bytes.swap(chunk.scratch);
 }

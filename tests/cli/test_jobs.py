@@ -83,6 +83,17 @@ class Lines(Case):
                 self.assertIn("MAP_INPUT_RECORDS = 40000", done.err)
 
 
+class AnyCase(Case):
+    def test_a_literal_matches_as_its_expression_does(self):
+        chance = random.Random(1)
+        for letters in ["aAkKsS@`[{Zz \r\n", "aAkKsS\u212a\u017f\u00e9\u00c9\n"]:
+            self.write({"in": "".join(chance.choices(letters, k=20_000))})
+            for word in ["Ak", "sA", "z@", "a\u00e9", "K"]:
+                for flags in (["-i"], ["-i", "--invert-match"]):
+                    grep = ["run", "grep", "in", *flags, "-e"]
+                    self.assertEqual(self.ok(*grep, word), self.ok(*grep, f"({word})"))
+
+
 class Fields(Case):
     """The same rows in four formats give the same answers."""
 

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <sstream>
 
+#include <locale>
 #include "sheaf/exact_sum.hpp"
 #include "sheaf/scan.hpp"
 #include "support/support.hpp"
@@ -124,6 +125,11 @@ TEST_CASE("every vector path agrees with a plain loop") {
       if (!text.empty()) REQUIRE(path.word_bytes(text.data(), text.size()) == letters);
       const std::string needle = random.text(14, "ab");
       REQUIRE(path.find(text, needle) == text.find(needle));
+      std::string mixed = random.text(100, "@AMZ[`az{\xc1\xda");
+      std::string lowered(mixed.size(), '?');
+      path.to_lower(mixed, lowered.data());
+      for (char& letter : mixed) letter = std::tolower(letter, std::locale::classic());
+      REQUIRE(lowered == mixed);
     }
   }
 }

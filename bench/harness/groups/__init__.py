@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..cases import Case
 from ..catalog import Catalog
-from . import api, cache, cliffs, formats, main, planning, scaling, streaming
+from . import api, cache, cliffs, formats, main, planning, scaling, streaming, tour
 
 GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
     "main": main.cases,
@@ -13,6 +13,7 @@ GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
     "formats": formats.cases,
     "api": api.cases,
     "streaming": streaming.cases,
+    "tour": tour.cases,
     "planning": planning.cases,
     "cache": cache.cases,
     "huge": cliffs.huge_cases,

@@ -53,7 +53,7 @@ def cases(data: Catalog) -> list[Case]:
         Case(
             "grep",
             run.sheaf("grep", data.text, "-F", "-e", RARE_WORD),
-            [Beats(run.ripgrep(RARE_WORD, data.text), 0.9)],
+            [Beats(run.ripgrep(data.text, "-F", RARE_WORD), 0.9)],
             lines_in_any_order,
         ),
         Case(

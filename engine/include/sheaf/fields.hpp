@@ -62,11 +62,12 @@ class KeyFields {
     bool descending = false;
     Kind kind = Kind::text;
     bool optional = false;
+    bool is_native = false;  // The reader gives it in this very kind.
   };
 
   static Part parse(std::string_view spec);
   std::string_view encode_parts(std::span<const Field> fields, Buffer& scratch) const;
-  void encode_part(const Part& part, Field field, Buffer& out) const;
+  void encode_part(const Part& part, const Field& field, Buffer& out) const;
 
   std::vector<Part> parts_;
   Nulls nulls_ = Nulls::refused;

@@ -28,6 +28,8 @@ struct Scanner {
   Counts (*count)(std::string_view text, char first, char second);
   /// As std::string_view::find.
   std::size_t (*find)(std::string_view text, std::string_view needle);
+  /// Copies the text with its ASCII letters in lower case.
+  void (*to_lower)(std::string_view text, char* to);
 };
 
 /// The scanners that this processor can run, fastest first.

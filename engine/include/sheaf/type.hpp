@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <cstring>
 #include "sheaf/bytes.hpp"
 
 namespace sheaf {
@@ -56,6 +57,16 @@ struct Field {
     double real;
   };
   std::string_view bytes;
+
+  Field() = default;
+  // Member by member: a copy in wide moves would stall on the narrow stores that have just made it.
+  Field(const Field& other) noexcept { *this = other; }
+  Field& operator=(const Field& other) noexcept {  // NOLINT(*-self-assignment): it owns nothing
+    form = other.form;
+    std::memcpy(&integer, &other.integer, sizeof integer);
+    bytes = {other.bytes.data(), other.bytes.size()};
+    return *this;
+  }
 
   static Field of_integer(std::int64_t value, Form form = Form::integer) {
     Field field;

@@ -24,6 +24,7 @@ struct Chunk {
   Buffer bytes;
   Buffer scratch;
   std::any notes;  // What a format's encode() and seal() want to tell its own Part.
+  std::any tools;  // What seal() keeps from chunk to chunk, such as a compressor.
 
   void clear() {
     bytes.clear();

@@ -76,6 +76,8 @@ class FoldTable {
     }
   }
 
+  bool is_beyond_cache() const { return storage_.size() > 2 * mib; }
+
   /// Fetches the key's slots into the cache, for a value that cannot wait in a batch.
   void expect(std::string_view key) const {
     PackedKey packed;  // NOLINT(*-member-init): read only if it is set

@@ -89,7 +89,7 @@ class TypedMapWorker final : public MapWorker {
           mapper.map(input.get(*batch, item), emit);
         }
         if constexpr (requires { &Mapper::look_ahead; }) {
-          if (&batch->records.back() - &item >= look_ahead_distance)
+          if (sink_.is_beyond_cache() && &batch->records.back() - &item >= look_ahead_distance)
             mapper.look_ahead(input.get(*batch, (&item)[look_ahead_distance]), emit);
         }
       }
