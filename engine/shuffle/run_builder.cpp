@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tbb/task_arena.h>
 #include "sheaf/error.hpp"
 
 namespace sheaf::shuffle {
@@ -58,10 +59,12 @@ void MapOutput::seal_soon(std::unique_ptr<Staging>& staging) {
   }
   spare.swap(staging);
   // Shared only because a TBB task is called as const.
-  helpers_.run([this, full = std::make_shared<std::unique_ptr<Staging>>(std::move(spare))] {
+  const auto task = [this, full = std::make_shared<std::unique_ptr<Staging>>(std::move(spare))] {
     seal(**full);
     spares_.give(std::move(*full));
-  });
+  };
+  // Isolated, or the mapper would take it back whenever it waits for input.
+  tbb::this_task_arena::isolate([&] { helpers_.run(task); });
 }
 
 std::vector<Run> MapOutput::finish() {

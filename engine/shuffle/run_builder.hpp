@@ -57,8 +57,12 @@ class MapOutput {
   void seal(Staging& staging, bool may_combine = true);
   /// The same on an idle core, if there is one. Leaves an empty staging in `staging`.
   void seal_soon(std::unique_ptr<Staging>& staging);
-  /// Offers the staging of a worker that has run out of work.
-  void donate(std::unique_ptr<Staging> staging) { spares_.give(std::move(staging)); }
+  /// Offers the staging of a worker that has run out of work. Its memory has room for a second,
+  /// which waits its turn so that the helper never idles between two.
+  void donate(std::unique_ptr<Staging> staging) {
+    spares_.give(std::make_unique<Staging>(format_));
+    spares_.give(std::move(staging));
+  }
   /// The runs in the order of their first emits. Waits for seal_soon(). Call it once all workers
   /// are done, even if they failed.
   std::vector<Run> finish();
