@@ -94,13 +94,8 @@ class Inspector {
         opener.make_format({ReadRequest::Shape::records}, path, &file);
     finding.facts.emplace_back("format", opener.reader_name());
     Input input = opener.open(path, file);
-    const std::unique_ptr<Reader> reader = format->open(input);
     std::uint64_t count = 0;
-    Batch batch;
-    for (bool more = true; more; batch.clear()) {
-      more = reader->read(batch);
-      count += batch.records.size();
-    }
+    for_each_batch(*format, input, [&](const Batch& batch) { count += batch.records.size(); });
     finding.facts.emplace_back("records", fmt::to_string(count));
   }
 

@@ -68,11 +68,14 @@ std::optional<std::vector<std::string>> parse_arguments(const Flags& flags,
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
-  } catch (const CLI::Error& error) {
-    for (const Flag& flag : flags.all()) {
-      if (!flag.value_name.empty() && long_name(flag) == arguments.back())
-        throw UsageError(long_name(flag) + " needs a value: " + usage_of(flag));
+  } catch (const CLI::ArgumentMismatch& error) {
+    for (const auto& [option, use] : uses) {
+      const Flag& flag = *use.first;
+      if (!flag.value_name.empty() && option->check_name(arguments.back()))
+        throw UsageError(arguments.back() + " needs a value: " + usage_of(flag));
     }
+    throw UsageError(error.what());
+  } catch (const CLI::Error& error) {
     throw UsageError(error.what());
   }
 

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "cli/command.hpp"
 #include "sheaf/check.hpp"
+#include "sheaf/detail/input_opener.hpp"
 #include "sheaf/memory_file_system.hpp"
 #include "sheaf/record.hpp"
 #include "sheaf/run.hpp"
@@ -20,12 +22,37 @@ class Capturing final : public ForwardingFileSystem {
   MemoryFileSystem captured;
 };
 
-/// Quoted, so that a difference in white space can be seen. Line ends and a byte-order mark are not
-/// compared, since editors change them.
-std::vector<std::string> quoted_lines(std::string_view text) {
-  std::vector<std::string> all;
-  for (const std::string_view line : lines_of(text)) all.push_back(fmt::format("{:?}", line));
-  return all;
+/// Quoted, so that a difference in white space can be seen.
+std::string quoted(std::string_view line) { return fmt::format("{:?}", line); }
+
+struct Expected {
+  std::vector<std::string> lines;
+  std::size_t parts = 0;
+};
+
+/// A file or a job's output, as any text input is read: line ends and a byte-order mark do not
+/// count, since editors change them.
+Expected read_expected(const std::string& path, const Options& job, const Registry& registry) {
+  Options options;
+  options.files = job.files;
+  options.inputs = {path};
+  options.hidden = job.files->status(path).kind != FileStatus::Kind::directory;
+  InputOpener opener(options, registry, 128 * kib);
+  const std::unique_ptr<InputFormat> format = opener.make_format({}, "", nullptr);
+  Expected expected;
+  for (const ListedDirectory& directory : opener.list().directories) {
+    for (const ListedFile& file : directory.files) {
+      Input input = opener.open(join_path(directory.path, file.name), file);
+      bool is_repeated_header = expected.parts++ > 0 && job.writer == "csv";
+      for_each_batch(*format, input, [&](const Batch& batch) {
+        for (const Batch::Item& line : batch.records) {
+          if (!std::exchange(is_repeated_header, false))
+            expected.lines.push_back(quoted(line.bytes));
+        }
+      });
+    }
+  }
+  return expected;
 }
 
 class CheckCommand final : public JobCommand {
@@ -58,28 +85,19 @@ class CheckCommand final : public JobCommand {
 
  private:
   bool compare(Printer& out) {
-    Options of_expected;
-    of_expected.inputs = {expected_};
-    of_expected.files = options.files;
-    std::vector<std::string> paths{expected_};
-    if (options.files->status(expected_).kind == FileStatus::Kind::directory) {
-      paths.clear();
-      for (const ListedDirectory& directory : list_inputs(of_expected).directories) {
-        for (const ListedFile& file : directory.files)
-          paths.push_back(join_path(directory.path, file.name));
-      }
-    }
-    std::string expected;
-    for (const std::string& path : paths) expected += read_whole_file(*options.files, path);
+    const Expected expected = read_expected(expected_, options, registry);
     options.own_files.push_back(expected_);
     Capturing files(*options.files);
     Options whole = options;
     whole.files = &files;
     whole.output = std::string("-");
+    whole.compress.clear();
     sheaf::run(job, whole, registry);
+    const std::string output = files.captured.standard_output();
+    std::vector<std::string> actual;
+    std::ranges::transform(lines_of(output), std::back_inserter(actual), quoted);
     const std::string mismatch =
-        describe_mismatch(quoted_lines(expected), quoted_lines(files.captured.standard_output()),
-                          options.reducers <= 1 && paths.size() == 1);
+        describe_mismatch(expected.lines, actual, options.reducers <= 1 && expected.parts <= 1);
     console.clear_progress();
     out.print(mismatch.empty()
                   ? fmt::format("passed: the output equals {}\n", expected_)

@@ -17,6 +17,8 @@ struct Answers {
   std::span<const std::string_view> keys;
   Buffer lines{};
   std::vector<std::string> absent{};
+
+  std::size_t input_bytes() const { return keys.size_bytes(); }
 };
 
 class GetCommand final : public Command {
@@ -91,16 +93,13 @@ class GetCommand final : public Command {
     const ReadRequest request;
     const std::unique_ptr<InputFormat> lines =
         registry.readers.at("lines").make({options, request, nullptr});
-    const std::unique_ptr<Reader> reader = lines->open(input);
-    Batch batch;
-    for (bool more = true; more; batch.clear()) {
-      more = reader->read(batch);
+    for_each_batch(*lines, input, [&](const Batch& batch) {
       std::vector<std::string_view> keys;
       for (const Batch::Item& line : batch.records) {
         if (!line.bytes.empty()) keys.push_back(line.bytes);
       }
       look_up(keys, readers, out);
-    }
+    });
   }
 
   void look_up(std::span<const std::string_view> keys, Readers& readers, Printer& out) {

@@ -11,26 +11,36 @@ namespace sheaf::cli {
 
 /// Fills items one at a time until `fill` returns false, works on them on all cores, and prints
 /// them in order. An item at which `fill` or `work` throws is still printed, as the last. Items are
-/// used again, so they keep their memory.
+/// used again, so they keep their memory; where their `input_bytes()` are many, fewer are in
+/// flight.
 template <class Item, class Fill, class Work, class Print>
 void run_in_order(Fill fill, Work work, Print print) {
   struct Slot {
     Item item;
     std::exception_ptr failure;
   };
+  constexpr std::size_t most_bytes = std::size_t{32} << 20U;
   const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
   std::vector<Slot> ring(std::min<std::size_t>(4 * cores, 32));
   std::size_t count = 0;
-  bool has_failed = false;
+  std::size_t room = ring.size();
+  bool has_ended = false;
 
   const auto first = [&](tbb::flow_control& control) {
-    Slot* const slot = &ring[count++ % ring.size()];
+    Slot* const slot = &ring[count % ring.size()];
     try {
-      if (has_failed || !fill(slot->item)) control.stop();
+      const bool pauses = has_ended || room < ring.size();
+      if (!pauses) has_ended = !fill(slot->item);
+      if (pauses || has_ended) {
+        control.stop();
+        return slot;
+      }
+      room = std::clamp<std::size_t>(most_bytes / (slot->item.input_bytes() + 1), 1, room);
     } catch (...) {
       slot->failure = std::current_exception();
-      has_failed = true;
+      has_ended = true;
     }
+    ++count;
     return slot;
   };
   const auto second = [&](Slot* slot) {
@@ -46,10 +56,15 @@ void run_in_order(Fill fill, Work work, Print print) {
     if (slot->failure) std::rethrow_exception(slot->failure);
   };
   using tbb::filter_mode;
-  tbb::parallel_pipeline(ring.size(),
-                         tbb::make_filter<void, Slot*>(filter_mode::serial_in_order, first) &
-                             tbb::make_filter<Slot*, Slot*>(filter_mode::parallel, second) &
-                             tbb::make_filter<Slot*, void>(filter_mode::serial_in_order, third));
+  const auto stages = tbb::make_filter<void, Slot*>(filter_mode::serial_in_order, first) &
+                      tbb::make_filter<Slot*, Slot*>(filter_mode::parallel, second) &
+                      tbb::make_filter<Slot*, void>(filter_mode::serial_in_order, third);
+  for (tbb::parallel_pipeline(room, stages); !has_ended; tbb::parallel_pipeline(room, stages)) {
+    // The next item may start with bytes that lie in the last, so that one stays.
+    std::swap(ring.front(), ring[(count - 1) % ring.size()]);
+    ring.resize(room);
+    count = 1;
+  }
 }
 
 }  // namespace sheaf::cli

@@ -19,6 +19,8 @@ struct Stretch {
   Type type;
   Batch batch;
   Buffer lines;
+
+  std::size_t input_bytes() const { return batch.storage.size() + batch.arena.size(); }
 };
 
 /// Prints what `fill` puts in each empty batch, until it returns false. If it throws, what it had

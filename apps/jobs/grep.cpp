@@ -38,7 +38,8 @@ struct GrepSettings {
         literal = first;
         return;
       }
-      if (std::ranges::all_of(first, [](char letter) { return letter > 0; }))
+      if (std::ranges::all_of(first,
+                              [](char letter) { return static_cast<std::uint8_t>(letter) < 0x80; }))
         scanner().to_lower(first, literal.emplace(first).data());
     }
     for (const std::string& pattern : patterns) {

@@ -110,11 +110,8 @@ Strategy splits_by_lines(std::uint64_t count, const Registry& registry) {
       if (!request.can_cut(rest))
         throw Error("NLineInputFormat cannot cut " + join_path(whole.directory, file.name));
       Input input = opener.open(join_path(whole.directory, file.name), file);
-      const std::unique_ptr<Reader> reader = lines->open(input);
-      Batch batch;
       std::uint64_t seen = 0;
-      for (bool more = true; more; batch.clear()) {
-        more = reader->read(batch);
+      for_each_batch(*lines, input, [&](const Batch& batch) {
         for (const Batch::Item& line : batch.records) {
           const std::uint64_t number = seen++;
           if (number % count != 0 || number == 0 || line.offset == 1) continue;
@@ -123,7 +120,7 @@ Strategy splits_by_lines(std::uint64_t count, const Registry& registry) {
                whole.directory});
           rest = {rest.directory, rest.file, line.offset - 1, file.size - (line.offset - 1)};
         }
-      }
+      });
       tasks.push_back({{rest}, whole.directory});
     }
     return tasks;

@@ -191,6 +191,8 @@ Listing InputOpener::list() {
       reader.drop_companions(directory, *options_.files);
     }
   }
+  std::erase_if(listing.directories,
+                [](const ListedDirectory& directory) { return directory.files.empty(); });
   return listing;
 }
 

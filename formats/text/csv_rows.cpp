@@ -25,31 +25,36 @@ void CsvRows::reset() {
 }
 
 /// False if a quoted cell holds a quote or a line break, or has more around it. A quote further in,
-/// as in 5" disk, is just a character.
+/// as in 5" disk, is just a character, unless the row has quoted cells too.
 bool CsvRows::split_plain(std::string_view line) {
   if (marks_.size() < line.size() + 2) marks_.resize(line.size() + 2);
   const std::uint32_t* const end =
       marks_.data() + scanner().find_all(line, separator_, '"', marks_.data());
   std::size_t start = 0;
+  bool has_quoted = false;
+  bool has_stray = false;
   for (const std::uint32_t* mark = marks_.data(); mark != end; ++mark) {
     if (line[*mark] == separator_) {
       cells_.emplace_back(line.data() + start, *mark - start);
       start = *mark + 1;
     } else if (padded_) {
       if (without_spaces(line.substr(start, *mark - start)).empty()) return false;
-    } else if (*mark == start) {
+    } else if (*mark != start) {
+      has_stray = true;
+    } else {
+      has_quoted = true;
       do ++mark;
       while (mark != end && line[*mark] != '"');
       if (mark == end) return false;
       cells_.emplace_back(line.data() + start + 1, *mark - start - 1);
-      if (*mark + 1 == line.size()) return true;
+      if (*mark + 1 == line.size()) return !has_stray;
       if (line[*mark + 1] != separator_) return false;
       start = *++mark + 1;
     }
   }
   cells_.emplace_back(line.data() + start, line.size() - start);
   if (padded_) std::ranges::transform(cells_, cells_.begin(), without_spaces);
-  return true;
+  return !(has_quoted && has_stray);
 }
 
 void CsvRows::parse(std::string_view text) {

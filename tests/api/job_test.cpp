@@ -31,6 +31,7 @@ using Visit = std::tuple<std::string, std::int64_t>;
 
 static_assert(detail::is_lossless<Visit, std::tuple<std::string_view, std::int64_t>>());
 static_assert(!detail::is_lossless<Visit, std::tuple<std::string, int>>());
+static_assert(detail::is_lossless<std::int32_t, double>());
 static_assert(!detail::is_lossless<double, std::int64_t>());
 
 struct Path {

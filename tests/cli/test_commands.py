@@ -25,6 +25,7 @@ class Usage(Case):
             (["run", "grep", "in"], "--regexp is required"),
             (["run", "sort", "in", "--writer", "mapfile"], "needs -o DIR"),
             ([], "a command is needed"),
+            (["run", "grep", "in", "-e"], "-e needs a value"),
             (["sort", "in"], "write `sheaf run sort"),
             (["--memory", "1G", "run"], "options come after"),
             (["run", "sort", "in", "--mem", "1G"], "Did you mean '--memory'"),
@@ -147,6 +148,18 @@ class Outputs(Case):
                 "in/r.json", "--cache", "in/cache",
             )
             self.assertEqual(self.parts("in/out"), "x\t1\n")
+
+
+class Expectations(Case):
+    def test_an_earlier_output_is_an_expectation(self):
+        self.write({"in.csv": "k\n" + "".join(f"{i % 9}\n" for i in range(40))})
+        job = ["group", "in.csv", "--by", "k", "--writer", "csv", "--compress", "gzip"]
+        self.ok("run", *job, "--reducers", 3, "-o", "out")
+        self.assertIn("equals out", self.ok("check", *job, "--expect", "out"))
+        self.write({"in.csv": "k\n1\n"})
+        done = self.call("check", *job, "--expect", "out")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.out, r"missing \(9\)(.*\n)+FAILED.*\n$")
 
 
 class Splits(Case):

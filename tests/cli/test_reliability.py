@@ -146,9 +146,9 @@ class Kills(Case):
                     if "(deleted)" in os.readlink(path)
                 ]
                 self.assertEqual({os.stat(path).st_mode & 0o777 for path in spills}, {0o600})
-                slow.send_signal(stop)
-                time.sleep(0.01)
-                slow.send_signal(stop)  # As timeout(1) does.
+                # Two requests at once, as timeout(1) makes.
+                for request in (signal.SIGSTOP, stop, signal.SIGHUP, signal.SIGCONT):
+                    slow.send_signal(request)
                 self.assertEqual(slow.wait(), 130)
             self.assertEqual((self.names(), self.parts()), (["in", "out", "pipe"], "x\n"))
 
@@ -222,6 +222,12 @@ class Memory(Case):
         self.write({"in": random_lines(32)})
         for codec in CODECS:
             self.assert_within(64, 64, f"sort in --compress {codec}")
+
+    def test_cat_holds_few_large_records_at_once(self):
+        lines = [b"short"] * 50_000 + [bytes([ord("a") + i]) * (10 * MIB) for i in range(12)]
+        self.write({"in": b"\n".join(lines)})
+        self.assertLess(self.peak("cat", "in"), 160)
+        self.assertTrue(self.cat("in") == [line.decode() for line in lines])
 
     def test_absurd_input_is_refused_in_little_memory(self):
         deflate = zlib.compressobj(1, wbits=-15)

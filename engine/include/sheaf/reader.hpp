@@ -77,6 +77,17 @@ class InputFormat {
   virtual std::size_t working_bytes() const { return 0; }
 };
 
+/// Reads all of an input on this thread.
+template <class Visit>
+void for_each_batch(const InputFormat& format, Input& input, Visit visit) {
+  const std::unique_ptr<Reader> reader = format.open(input);
+  Batch batch;
+  for (bool more = true; more; batch.clear()) {
+    more = reader->read(batch);
+    visit(batch);
+  }
+}
+
 /// Returns the size of the binary record at the front of `bytes`, or throws java::Fault. Belongs to
 /// one thread.
 using Framer = std::function<std::size_t(std::string_view bytes)>;

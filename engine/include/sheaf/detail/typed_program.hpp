@@ -29,7 +29,9 @@ auto* find_emit() {
 /// Whether a parameter of type `To` keeps all of a `From`, part by part.
 template <class From, class To>
 constexpr bool is_lossless() {
-  if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
+  if constexpr (std::integral<From> && std::floating_point<To>) {
+    return std::numeric_limits<From>::digits <= std::numeric_limits<To>::digits;
+  } else if constexpr (std::is_arithmetic_v<From> && std::is_arithmetic_v<To>) {
     return requires(From from) { To{from}; };
   } else if constexpr (requires {
                          requires std::tuple_size<From>::value == std::tuple_size<To>::value;
@@ -88,7 +90,7 @@ class TypedMapWorker final : public MapWorker {
         } else {
           mapper.map(input.get(*batch, item), emit);
         }
-        if constexpr (requires { &Mapper::look_ahead; }) {
+        if constexpr (Types::folds && requires { &Mapper::look_ahead; }) {
           if (sink_.is_beyond_cache() && &batch->records.back() - &item >= look_ahead_distance)
             mapper.look_ahead(input.get(*batch, (&item)[look_ahead_distance]), emit);
         }
