@@ -5,11 +5,12 @@
 
 namespace sheaf {
 
-PlainFields::PlainFields(const ReadRequest& request, Kind kind) : kind_(kind) {
+PlainFields::PlainFields(const ReadRequest& request, Kind kind, bool takes_any_name) : kind_(kind) {
   const std::vector<std::string> names{kind == Kind::text ? "line" : "bytes", "file", "offset"};
   try {
     for (const std::string& name : request.fields)
-      wanted_.push_back(static_cast<Which>(find_field(names, name)));
+      wanted_.push_back(static_cast<Which>(takes_any_name ? find_name(names, name).value_or(record)
+                                                          : find_field(names, name)));
   } catch (const UsageError& error) {
     throw UsageError(
         std::string(error.what()) +

@@ -10,8 +10,9 @@ namespace sheaf {
 /// The fields of a record that has no parts: itself, its `file` and its `offset`.
 class PlainFields {
  public:
-  /// A text record is named "line" and any other "bytes".
-  PlainFields(const ReadRequest& request, Kind kind);
+  /// A text record is named "line" and any other "bytes". With `takes_any_name`, for an input
+  /// that has no record to go by, any other name is the record too.
+  PlainFields(const ReadRequest& request, Kind kind, bool takes_any_name = false);
 
   std::vector<FieldType> types() const;
   /// For each record of the batch.

@@ -62,7 +62,8 @@ class Deflate final : public Compressor {
   }
 
  private:
-  static constexpr int level = 6;  // Hadoop's default too.
+  // The lowest whose sizes are those of zlib's level 6, which is Hadoop's default.
+  static constexpr int level = 5;
 
   Wrapper wrapper_;
   std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{

@@ -9,7 +9,7 @@ class LinesFormat final : public TextFormat {
  public:
   explicit LinesFormat(const ReaderSetup& setup)
       : TextFormat(setup),
-        fields(setup.request, Kind::text),
+        fields(setup.request, Kind::text, setup.sample == nullptr && setup.options.reader.empty()),
         in_blocks(setup.request.shape == ReadRequest::Shape::line_blocks &&
                   text().delimiter.empty()) {
     if (setup.sample != nullptr && setup.options.on_warning && setup.options.reader.empty() &&

@@ -161,6 +161,12 @@ class Text(Case):
                 "byte 4: field n: '1,5' is not a number", "run", "group", "n.csv", function, "n"
             )
 
+    def test_an_empty_export_is_an_empty_result(self):
+        self.write({"in/a.csv": ""})
+        (self.dir / "none").mkdir()
+        for name in ("in", "none"):
+            self.assertEqual(self.ok("run", "group", name, "--by", "city", "--sum", "n"), "")
+
     def test_csv_columns_may_move_between_files(self):
         self.write({"in/1.csv": "a,b\n1,2\n", "in/2.csv": "B;A\n4;3\n", "other.csv": "a,c\n5,6\n"})
         self.assertEqual(self.ok("run", "convert", "in", "--writer", "csv"), "a,b\n1,2\n3,4\n")
