@@ -59,7 +59,9 @@ void run_in_order(Fill fill, Work work, Print print) {
   const auto stages = tbb::make_filter<void, Slot*>(filter_mode::serial_in_order, first) &
                       tbb::make_filter<Slot*, Slot*>(filter_mode::parallel, second) &
                       tbb::make_filter<Slot*, void>(filter_mode::serial_in_order, third);
-  for (tbb::parallel_pipeline(room, stages); !has_ended; tbb::parallel_pipeline(room, stages)) {
+  while (true) {
+    tbb::parallel_pipeline(room, stages);
+    if (has_ended) return;
     // The next item may start with bytes that lie in the last, so that one stays.
     std::swap(ring.front(), ring[(count - 1) % ring.size()]);
     ring.resize(room);

@@ -92,9 +92,9 @@ Budget::Shares Budget::share_out(const Needs& needs) const {
     return each == 0 ? threads : std::clamp<std::size_t>(room / each, 1, threads);
   };
   Shares shares{workers(needs.map_bytes), workers(needs.reduce_bytes)};
-  const std::size_t taken =
+  const std::size_t working =
       shares.map_workers * needs.map_bytes + shares.reduce_workers * needs.reduce_bytes;
-  shares.store_bytes = less(left, less(taken, beyond));
+  shares.store_bytes = less(left, less(working, beyond));
   return shares;
 }
 

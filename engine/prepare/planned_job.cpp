@@ -130,7 +130,8 @@ void Source::split(const Registry& registry) {
   std::atomic<std::uint64_t> ranges = 0;
   const auto may_cut = [&](const Slice& slice) {
     if (!can_cut(slice)) return false;
-    if ((ranges += slice.length / size) <= most) return true;
+    ranges += slice.length / size;
+    if (ranges <= most) return true;
     throw UsageError(
         fmt::format("a split size of {} bytes makes more than {} tasks, which --memory cannot "
                     "hold; sizes take a unit, as in --split-size 64M",

@@ -28,7 +28,7 @@ struct StageContext {
   const Clock& clock;
   shuffle::Store& store;
   NamedOutputs& named;
-  kept::Keeper* keeper;  // May be null.
+  kept::Keeper* keeper = nullptr;
   /// Each phase adds its counters, spans and losses as it ends.
   Result& result;
 };
