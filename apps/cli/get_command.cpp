@@ -50,6 +50,8 @@ class GetCommand final : public Command {
     Printer out(*options.files);
     if (scans) return scan(reader, out);
 
+    if (reader.key_type().kind == Kind::tuple)
+      advice_ = "; a key is " + reader.key_form() + ", and --prefix takes its leading fields";
     Readers readers(reader);
     if (operands.size() == 2 && operands.back() == "-") {
       look_up_standard_input(readers, out);
@@ -61,12 +63,6 @@ class GetCommand final : public Command {
 
  private:
   using Readers = tbb::enumerable_thread_specific<MapFileReader>;
-
-  static std::string advice(const MapFileReader& reader) {
-    return reader.key_type().kind == Kind::tuple
-               ? "; a key is " + reader.key_form() + ", and --prefix takes its leading fields"
-               : "";
-  }
 
   int scan(MapFileReader& reader, Printer& out) const {
     std::string from = from_ ? reader.parse_key(*from_) : "";
@@ -115,7 +111,7 @@ class GetCommand final : public Command {
     const auto print = [&](const Answers& answers) {
       out.print(answers.lines.view());
       for (const std::string& key : answers.absent)
-        console.note(excerpt(key) + " is absent" + advice(readers.local()));
+        console.note(excerpt(key) + " is absent" + advice_);
       any_absent_ |= !answers.absent.empty();
     };
     run_in_order<Answers>(cut, find, print);
@@ -140,6 +136,7 @@ class GetCommand final : public Command {
   std::optional<std::string> to_;
   std::optional<std::string> prefix_;
   std::uint64_t limit_ = std::numeric_limits<std::uint64_t>::max();
+  std::string advice_;  // For a key that is absent.
   bool any_absent_ = false;
 };
 

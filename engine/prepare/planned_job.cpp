@@ -157,6 +157,7 @@ PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const
     take_tasks(sources_.emplace_back(*stage.programs()[sources_.size()], std::move(own),
                                      sources_.size(), registry, make_supply));
   }
+  plan_.shares_tasks = job().stateless && options.helping;
 }
 
 void PlannedJob::take_tasks(Source& source) {
@@ -194,7 +195,6 @@ Plan PlannedJob::take_plan() && {
         plan_.uncut.push_back({slice, std::move(reason)});
     }
   }
-  plan_.shares_tasks = job().stateless && options().helping;
   return std::move(plan_);
 }
 

@@ -79,7 +79,7 @@ class JobRun {
     if (is_first) {
       if (options_.on_plan) options_.on_plan(planned.plan());
       destination_->prepare();
-      result_.shares_tasks = planned.job().stateless && options_.helping;
+      result_.shares_tasks = planned.plan().shares_tasks;
     }
     result_.seconds.plan += clock_.now() - start;
 

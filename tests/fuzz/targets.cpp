@@ -67,11 +67,8 @@ void read_file(const std::string& name, std::string_view bytes, const std::strin
                                          bytes.empty() ? nullptr : &file);
   const sheaf::Type type = format->record_type();
   sheaf::Input input = opener.open(name, file);
-  const auto reader = format->open(input);
-  sheaf::Batch batch;
   sheaf::Buffer text;
-  for (bool more = true; more; batch.clear()) {
-    more = reader->read(batch);
+  sheaf::for_each_batch(*format, input, [&](const sheaf::Batch& batch) {
     for (const sheaf::Batch::Item& item : batch.records) {
       text.clear();
       try {
@@ -81,7 +78,7 @@ void read_file(const std::string& name, std::string_view bytes, const std::strin
       }
       records.emplace_back(text.view());
     }
-  }
+  });
 }
 
 void run(std::string_view target, std::string_view input) {

@@ -71,8 +71,8 @@ struct Plan {
   };
   /// The files past the split size that cannot be cut. Only sheaf::plan looks for them.
   std::vector<Uncut> uncut;
-  bool shares_tasks =
-      false;  // Whether idle workers would help with a task. Only sheaf::plan sets it.
+  /// Whether idle workers would help with a task.
+  bool shares_tasks = false;
 
   const ListedFile& file_of(const Slice& slice) const {
     return listing.directories[slice.directory].files[slice.file];
