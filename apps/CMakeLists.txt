@@ -28,10 +28,15 @@ sheaf_add_library(cli
   jobs/jobs.cpp
   jobs/keyed.cpp
   jobs/word_count.cpp
+  process/access_log.cpp
+  process/file_facts.cpp
   process/spawn.cpp
+  process/supervisor.cpp
+  process/tracer.cpp
   slurm/slurm.cpp
   streaming/aggregators.cpp
   streaming/child.cpp
+  streaming/command_words.cpp
   streaming/dependencies.cpp
   streaming/hadoop_command.cpp
   streaming/key_specs.cpp
@@ -54,6 +59,10 @@ target_link_libraries(sheaf_cli
 
 sheaf_add_program(sheaf main.cpp)
 target_link_libraries(sheaf PRIVATE sheaf::cli)
+if(PROJECT_IS_TOP_LEVEL AND NOT SHEAF_FUZZ)
+  add_custom_command(TARGET sheaf POST_BUILD COMMAND sheaf --manual > ${PROJECT_BINARY_DIR}/sheaf.1
+                     BYPRODUCTS ${PROJECT_BINARY_DIR}/sheaf.1)
+endif()
 
 if(SHEAF_BUILD_TESTS)
   add_subdirectory(examples)

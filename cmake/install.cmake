@@ -13,8 +13,6 @@ install(FILES cmake/sheaf-config.cmake cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/sheaf-config-version.cmake
         DESTINATION ${package_directory})
 
-add_custom_command(OUTPUT sheaf.1 COMMAND sheaf --manual > sheaf.1 DEPENDS sheaf)
-add_custom_target(sheaf-manual ALL DEPENDS sheaf.1)
 install(FILES ${PROJECT_BINARY_DIR}/sheaf.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES apps/cli/completion.bash RENAME sheaf
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -16,15 +16,20 @@ sheaf_add_library(engine
   core/job.cpp
   core/record.cpp
   core/scan.cpp
+  core/setting.cpp
   core/show.cpp
   core/type.cpp
   io/child.cpp
   io/file_system.cpp
   io/input.cpp
   io/input_opener.cpp
+  io/listed_source.cpp
+  io/machine.cpp
   io/native_file_system.cpp
   io/paths.cpp
+  io/staging_directory.cpp
   io/tolerance.cpp
+  io/unused_settings.cpp
   kept/cache.cpp
   kept/identity.cpp
   kept/task_file.cpp
@@ -34,6 +39,7 @@ sheaf_add_library(engine
   run/batch_stream.cpp
   run/destination.cpp
   run/keys.cpp
+  run/last_combine.cpp
   run/map_phase.cpp
   run/named_outputs.cpp
   run/output_directory.cpp
@@ -51,6 +57,7 @@ sheaf_add_library(engine
   shuffle/run_builder.cpp
   shuffle/sorter.cpp
   shuffle/store.cpp
+  split/glob.cpp
   split/listing.cpp
   split/name_filter.cpp
   split/pieces.cpp

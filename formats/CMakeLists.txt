@@ -3,6 +3,7 @@ sheaf_add_library(formats
   binary/plain_fields.cpp
   binary/whole_reader.cpp
   codec/blocks.cpp
+  codec/bzip2.cpp
   codec/codec.cpp
   codec/deflate.cpp
   codec/streams.cpp
@@ -21,6 +22,7 @@ sheaf_add_library(formats
   hadoop/sequence_reader.cpp
   hadoop/sequence_writer.cpp
   hadoop/stored_types.cpp
+  hadoop/writable_text.cpp
   inspect.cpp
   java/data_input.cpp
   java/data_output.cpp

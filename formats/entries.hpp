@@ -1,29 +1,29 @@
 #pragma once
 
-// The entry points of the formats, which standard_registry() joins to their names.
-
-#include <memory>
+// The entries of the formats, which standard_registry() joins to their names.
 
 #include "sheaf/registry.hpp"
 
 namespace sheaf {
 
-std::unique_ptr<InputFormat> make_lines_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_key_value_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_csv_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_json_lines_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_fixed_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_whole_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_java_reader(const ReaderSetup& setup);
-std::unique_ptr<InputFormat> make_sequence_file_reader(const ReaderSetup& setup);
+ReaderEntry lines_reader();
+ReaderEntry key_value_reader();
+ReaderEntry csv_reader();
+ReaderEntry json_lines_reader();
+ReaderEntry fixed_reader();
+ReaderEntry whole_reader();
+ReaderEntry java_reader();
+ReaderEntry sequence_file_reader();
 
-/// Removes `index` where it stands beside the `data` of a MapFile.
-void drop_map_file_index(ListedDirectory& directory, FileSystem& files);
+WriterEntry text_writer();
+WriterEntry json_lines_writer();
+WriterEntry csv_writer();
+WriterEntry sequence_file_writer();
+WriterEntry map_file_writer();
 
-std::unique_ptr<OutputFormat> make_text_writer(const WriterSetup& setup);
-std::unique_ptr<OutputFormat> make_json_lines_writer(const WriterSetup& setup);
-std::unique_ptr<OutputFormat> make_csv_writer(const WriterSetup& setup);
-std::unique_ptr<OutputFormat> make_sequence_file_writer(const WriterSetup& setup);
-std::unique_ptr<OutputFormat> make_map_file_writer(const WriterSetup& setup);
+/// The `make` of an entry whose format is built from the setup alone.
+template <class Format>
+inline constexpr auto make_format =
+    [](const auto& setup) { return std::make_unique<Format>(setup); };
 
 }  // namespace sheaf

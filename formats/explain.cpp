@@ -117,7 +117,7 @@ void fill_record(Input& input, Buffer& storage, const java::Schema& schema) {
 
 std::uint64_t explain_records(Input& input, Buffer& storage, const Options& options,
                               std::uint64_t limit, const Print& print) {
-  if (!options.has_schema())
+  if (!options.settings.has(java::schema_setting))
     throw UsageError("--explain is for SequenceFiles, and for Java records with --schema");
   const java::Schema schema = java::Schema::load(options);
   Explainer explainer(schema, print);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <map>
@@ -164,7 +165,9 @@ class Placer {
 }  // namespace
 
 std::vector<Finding> inspect(const Options& options, const Registry& registry) {
-  const Listing listing = InputOpener(options, registry, 0).list();
+  InputOpener opener(options, registry, 0);
+  const Listing listing = opener.list();
+  refuse_unused_settings(options, registry, opener, listing);
   Placer placer(*options.files);
   std::vector<Subject> subjects;
   for (const ListedDirectory& directory : listing.directories) {
@@ -175,8 +178,10 @@ std::vector<Finding> inspect(const Options& options, const Registry& registry) {
   }
   const Inspector inspector(options, registry);
   std::vector<Finding> findings(subjects.size());
-  tbb::parallel_for(std::size_t{0}, subjects.size(),
-                    [&](std::size_t i) { findings[i] = inspector.inspect(subjects[i]); });
+  tbb::task_arena(static_cast<int>(usable_cores())).execute([&] {
+    tbb::parallel_for(std::size_t{0}, subjects.size(),
+                      [&](std::size_t i) { findings[i] = inspector.inspect(subjects[i]); });
+  });
   return findings;
 }
 

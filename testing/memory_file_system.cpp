@@ -23,9 +23,17 @@ std::filesystem::path normal(const std::string& path) {
 struct MemoryFileSystem::Node {
   std::uint64_t inode = 0;
   bool is_directory = false;
-  bool is_locked = false;
+  std::weak_ptr<bool> holder{};
   std::string bytes{};
   std::map<std::string, std::shared_ptr<Node>> entries{};
+
+  /// It is held for as long as it lives.
+  using Lock = std::shared_ptr<bool>;
+
+  bool try_lock(Lock& lock) {
+    if (holder.expired()) holder = lock = std::make_shared<bool>();
+    return lock != nullptr;
+  }
 
   static FileStatus status_of(const std::shared_ptr<Node>& node) {
     if (!node) return {};
@@ -57,6 +65,11 @@ class MemoryFileSystem::OpenFile final : public File {
   OpenFile(const std::string& path, std::shared_ptr<Node> node, std::shared_ptr<std::mutex> mutex)
       : File(path), node_(std::move(node)), mutex_(std::move(mutex)) {}
 
+  bool try_lock(std::uint64_t /*first*/, std::uint64_t /*count*/) override {
+    const std::scoped_lock lock(*mutex_);
+    return node_->try_lock(lock_);
+  }
+
   FileStatus status() override {
     const std::scoped_lock lock(*mutex_);
     return Node::status_of(node_);
@@ -77,18 +90,13 @@ class MemoryFileSystem::OpenFile final : public File {
  private:
   std::shared_ptr<Node> node_;
   std::shared_ptr<std::mutex> mutex_;
+  Node::Lock lock_;
 };
 
 class MemoryFileSystem::OpenDirectory final : public Directory {
  public:
   OpenDirectory(std::shared_ptr<Node> node, std::shared_ptr<std::mutex> mutex)
       : node_(std::move(node)), mutex_(std::move(mutex)) {}
-  OpenDirectory(const OpenDirectory&) = delete;
-  OpenDirectory& operator=(const OpenDirectory&) = delete;
-  ~OpenDirectory() override {
-    const std::scoped_lock lock(*mutex_);
-    if (holds_lock_) node_->is_locked = false;
-  }
 
   std::vector<std::string> names() override {
     const std::scoped_lock lock(*mutex_);
@@ -101,14 +109,13 @@ class MemoryFileSystem::OpenDirectory final : public Directory {
   void sync() override {}
   Lock try_lock() override {
     const std::scoped_lock lock(*mutex_);
-    holds_lock_ |= !std::exchange(node_->is_locked, true);
-    return holds_lock_ ? Lock::taken : Lock::busy;
+    return node_->try_lock(lock_) ? Lock::taken : Lock::busy;
   }
 
  private:
   std::shared_ptr<Node> node_;
   std::shared_ptr<std::mutex> mutex_;
-  bool holds_lock_ = false;
+  Node::Lock lock_;
 };
 
 MemoryFileSystem::MemoryFileSystem(const Tree& tree)
@@ -202,6 +209,13 @@ std::unique_ptr<File> MemoryFileSystem::create(const std::string& path) {
 std::unique_ptr<File> MemoryFileSystem::create_temporary(const std::string& directory) {
   const std::scoped_lock lock(*mutex_);
   return std::make_unique<OpenFile>("a temporary file in " + directory, make_node(false), mutex_);
+}
+
+std::unique_ptr<File> MemoryFileSystem::open_for_locking(const std::string& path) {
+  const std::scoped_lock lock(*mutex_);
+  std::shared_ptr<Node>& node = entry(path, "open");
+  if (!node) node = make_node(false);
+  return std::make_unique<OpenFile>(path, node, mutex_);
 }
 
 void MemoryFileSystem::link(const std::string& existing, const std::string& path) {

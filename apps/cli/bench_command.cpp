@@ -33,7 +33,8 @@ void print_times(const Comparison& comparison, Printer& out) {
         fixed(profile.seconds.reduce), fixed(profile.slowest_task()),
         fmt::format("{:.1f}", trial.cpu_seconds / trial.median()),
         human_size(static_cast<std::uint64_t>(profile.counter(counter::spilled_bytes))),
-        human_size(trial.peak_bytes), trial.is_equal ? "equal" : "DIFFERS"));
+        human_size(trial.peak_bytes),
+        std::array{"equal", "DIFFERS", "untested"}.at(static_cast<std::size_t>(trial.verdict))));
   }
 }
 
@@ -61,9 +62,17 @@ void print_advice(const Comparison& comparison, const Options& options, Printer&
             ? "No idle worker took a share of another's task; that needs a stateless C++ mapper."
             : "Idle workers did not help (--no-helping).");
   }
-  if (std::ranges::any_of(comparison.trials, [](const Trial& trial) {
-        return trial.failure.empty() && !trial.is_equal;
-      })) {
+  const auto any_is = [&](Trial::Verdict verdict) {
+    return std::ranges::any_of(comparison.trials, [&](const Trial& trial) {
+      return trial.failure.empty() && trial.verdict == verdict;
+    });
+  };
+  if (any_is(Trial::Verdict::untested)) {
+    out.print_line(
+        "An untested strategy makes the same tasks as directory from this input, so it may still "
+        "change the result of another.");
+  }
+  if (any_is(Trial::Verdict::differs)) {
     out.print_line(
         "Some strategies change this job's result, and must not be used for it; `check` shows "
         "why.");
@@ -71,6 +80,7 @@ void print_advice(const Comparison& comparison, const Options& options, Printer&
   std::string flags = comparison.trials[comparison.recommended].name();
   if (const std::size_t space = flags.find(' '); space != std::string::npos)
     flags.insert(space, " --split-size");
+  if (options.depth) flags += fmt::format(" --depth {}", *options.depth);
   out.print_line(fmt::format("Use --split {}: {}.", flags, comparison.reason));
 }
 

@@ -79,8 +79,11 @@ class CatCommand final : public Command {
     take_inputs(operands);
     InputOpener opener(options, registry, 128 * kib);
     const Listing listing = opener.list();
+    refuse_unused_settings(options, registry, opener, listing);
     Printer out(*options.files);
     if (explain_) {
+      if (raw_ || options.skip_bad > 0 || options.settings.has("record-size"))
+        throw UsageError("--explain takes no --raw, --skip-bad or --record-size");
       explain_all(opener, listing, out);
       return 0;
     }

@@ -36,6 +36,7 @@ Expected read_expected(const std::string& path, const Options& job, const Regist
   Options options;
   options.files = job.files;
   options.inputs = {path};
+  options.reader = "lines";
   options.hidden = job.files->status(path).kind != FileStatus::Kind::directory;
   InputOpener opener(options, registry, 128 * kib);
   const std::unique_ptr<InputFormat> format = opener.make_format({}, "", nullptr);
@@ -91,7 +92,7 @@ class CheckCommand final : public JobCommand {
     Options whole = options;
     whole.files = &files;
     whole.output = std::string("-");
-    whole.compress.clear();
+    whole.settings.erase("compress");
     sheaf::run(job, whole, registry);
     const std::string output = files.captured.standard_output();
     std::vector<std::string> actual;

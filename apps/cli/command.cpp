@@ -1,8 +1,23 @@
 #include "cli/command.hpp"
+
+#include <algorithm>
 #include "cli/option_flags.hpp"
 #include "sheaf/detail/job.hpp"
 
 namespace sheaf::cli {
+
+void Command::take_inputs(const std::vector<std::string>& operands) {
+  options.inputs.insert(options.inputs.end(), operands.begin(), operands.end());
+  for (const std::string& report : options.own_files) {
+    if (options.files->status(report).kind == FileStatus::Kind::missing) continue;
+    const std::string resolved = options.files->resolve(report);
+    const auto is_report = [&](const std::string& input) {
+      return input != "-" && options.files->resolve(input) == resolved;
+    };
+    if (std::ranges::any_of(options.inputs, is_report))
+      throw UsageError("--report " + report + " would replace an input");
+  }
+}
 
 void JobCommand::declare(Flags& flags) {
   flags.heading("Job");

@@ -53,9 +53,7 @@ class Command {
   virtual void declare(Flags& flags) = 0;
 
   /// Adds the operands to what --inputs-from named.
-  void take_inputs(const std::vector<std::string>& operands) {
-    options.inputs.insert(options.inputs.end(), operands.begin(), operands.end());
-  }
+  void take_inputs(const std::vector<std::string>& operands);
 
   const Registry& registry;
   Console& console;

@@ -32,10 +32,9 @@ bool asks_for_help(const std::string& argument) { return argument == "--help" ||
 void advise_on_damage(const DataError& error, const std::string& program, const Context& context) {
   if (context.job == nullptr || dynamic_cast<const std::nested_exception*>(&error) != nullptr)
     return;
-  if (!context.options.schema.empty()) {
-    context.console.note(
-        fmt::format("`{} cat FILE --schema {} --explain` shows each field up to that place",
-                    program, context.options.schema));
+  if (const std::string schema = context.options.settings.text("schema"); !schema.empty()) {
+    context.console.note(fmt::format(
+        "`{} cat FILE --schema {} --explain` shows each field up to that place", program, schema));
   }
   context.console.note(
       "--skip-bad N passes over damage and lists what is lost; --exclude GLOB leaves a file out");

@@ -1,12 +1,9 @@
 #include <tbb/enumerable_thread_specific.h>
 
-#include <limits>
-
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
 #include "cli/pipeline.hpp"
 #include "cli/record_printing.hpp"
-#include "sheaf/detail/input_opener.hpp"
 #include "sheaf/map_file.hpp"
 
 namespace sheaf::cli {
@@ -19,6 +16,33 @@ struct Answers {
   std::vector<std::string> absent{};
 
   std::size_t input_bytes() const { return keys.size_bytes(); }
+};
+
+/// The lines that are waiting on a pipe. It ends where their writer pauses, since that may be to
+/// wait for the answers.
+class WaitingLines final : public ByteSource {
+ public:
+  WaitingLines(File& file, bool& has_ended) : file_(file), has_ended_(has_ended) {}
+
+  std::size_t read(std::span<char> into) override {
+    has_paused_ |= is_at_line_end_ && !file_.is_ready();
+    if (has_paused_ || has_ended_) return 0;
+    std::optional<std::size_t> count;
+    while (!count) count = file_.read(0, into);
+    has_ended_ = count == 0;
+    // Lines of UTF-16 are read to their end, for only the first has the mark.
+    const std::string_view bytes(into.data(), *count);
+    is_wide_ |= bytes.find('\0') != std::string_view::npos;
+    is_at_line_end_ = !is_wide_ && bytes.ends_with('\n');
+    return *count;
+  }
+
+ private:
+  File& file_;
+  bool& has_ended_;
+  bool is_at_line_end_ = false;
+  bool is_wide_ = false;
+  bool has_paused_ = false;
 };
 
 class GetCommand final : public Command {
@@ -35,7 +59,7 @@ class GetCommand final : public Command {
               "Scan the keys that start with this text, or these fields");
     flags.add("--limit", "N", limit_, "End a scan after N pairs");
     flags.add_switch("--raw", raw_, raw_help);
-    add_schema_flag(flags, options);
+    add_setting_flags(flags, options, registry.readers.at("sequencefile").settings);
   }
 
   int run(const std::vector<std::string>& operands) override {
@@ -45,6 +69,8 @@ class GetCommand final : public Command {
           "get takes a directory, and then keys, or - for keys on standard input, or --from and "
           "--to, or --prefix");
     }
+    if (scans ? after_ || before_ : limit_.has_value())
+      throw UsageError("--limit goes with a scan, and --closest and --before go with keys");
     if (after_ && before_) throw UsageError("--closest and --before look opposite ways; give one");
     MapFileReader reader(operands.front(), options);
     Printer out(*options.files);
@@ -74,7 +100,7 @@ class GetCommand final : public Command {
       out.print("");
     };
     if (to && from > *to) console.warn("--from comes after --to in the order of these keys");
-    if (reader.scan(from, to, print, limit_) == 0) {
+    if (reader.scan(from, to, print, limit_.value_or(UINT64_MAX)) == 0) {
       console.note(prefix_ && !reader.has_text_keys()
                        ? "no key starts with these fields; each must be whole"
                        : "no key is in that range");
@@ -84,18 +110,23 @@ class GetCommand final : public Command {
   }
 
   void look_up_standard_input(Readers& readers, Printer& out) {
-    InputOpener opener(options, registry, 128 * kib);
-    Input input = opener.open("-", {"-", 0, 0, true});
+    const std::unique_ptr<File> file = options.files->open("-");
     const ReadRequest request;
+    Options as_lines;
+    as_lines.reader = "lines";
     const std::unique_ptr<InputFormat> lines =
-        registry.readers.at("lines").make({options, request, nullptr});
-    for_each_batch(*lines, input, [&](const Batch& batch) {
-      std::vector<std::string_view> keys;
-      for (const Batch::Item& line : batch.records) {
-        if (!line.bytes.empty()) keys.push_back(line.bytes);
-      }
-      look_up(keys, readers, out);
-    });
+        registry.readers.at("lines").make({as_lines, request, nullptr});
+
+    for (bool has_ended = false; !has_ended;) {
+      Input input("-", std::make_unique<WaitingLines>(*file, has_ended), {}, 128 * kib);
+      for_each_batch(*lines, input, [&](const Batch& batch) {
+        std::vector<std::string_view> keys;
+        for (const Batch::Item& line : batch.records) {
+          if (!line.bytes.empty()) keys.push_back(line.bytes);
+        }
+        look_up(keys, readers, out);
+      });
+    }
   }
 
   void look_up(std::span<const std::string_view> keys, Readers& readers, Printer& out) {
@@ -135,7 +166,7 @@ class GetCommand final : public Command {
   std::optional<std::string> from_;
   std::optional<std::string> to_;
   std::optional<std::string> prefix_;
-  std::uint64_t limit_ = std::numeric_limits<std::uint64_t>::max();
+  std::optional<std::uint64_t> limit_;
   std::string advice_;  // For a key that is absent.
   bool any_absent_ = false;
 };

@@ -17,6 +17,8 @@ class InspectCommand final : public Command {
   }
 
   int run(const std::vector<std::string>& operands) override {
+    if (options.skip_bad > 0)
+      throw UsageError("inspect reports the first damage in each file, so it takes no --skip-bad");
     take_inputs(operands);
     const std::vector<Finding> findings = inspect(options, registry);
     Printer out(*options.files);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <ranges>
 
@@ -35,8 +36,23 @@ std::string unescape(std::string_view text) {
   return bytes;
 }
 
-void add_escaped(Flags& flags, const char* name, std::string& target, const char* help) {
-  flags.add({name, "TEXT", help, [&target](const std::string& text) { target = unescape(text); }});
+void take_setting(const Setting& setting, const std::string& text, Options& options) {
+  std::vector<std::string> values{text};
+  switch (setting.form) {
+    case Setting::Form::escaped: values = {unescape(text)}; break;
+    case Setting::Form::list: values = items_of(text); break;
+    case Setting::Form::file: values.push_back(read_whole_file(*options.files, text)); break;
+    case Setting::Form::repeated: {
+      const std::span<const std::string> earlier = options.settings.all(setting);
+      values.insert(values.begin(), earlier.begin(), earlier.end());
+      break;
+    }
+    default: break;
+  }
+  options.settings.set_all(setting, std::move(values));
+  // Parsed now, so that the message names the flag.
+  if (setting.form == Setting::Form::number || setting.form == Setting::Form::size)
+    options.settings.number(setting);
 }
 
 void add_size(Flags& flags, const char* name, std::uint64_t& target, const char* help) {
@@ -65,8 +81,11 @@ void add_listing_flags(Flags& flags, Options& options) {
   flags.heading("Input");
   flags.add({"--inputs-from", "FILE", "More inputs, one a line",
              [&options](const std::string& path) { add_inputs_from(path, options); }, true});
-  flags.add("--include", "GLOB", options.include, "Read only the files that match");
-  flags.add("--exclude", "GLOB", options.exclude, "Leave out the files and directories that match");
+  flags.add("--include", "GLOB", options.include,
+            "Read only the files whose path ends in a match, as for '*.log' or '2024/**/*.gz', and "
+            "those under a directory that matches, as for 'archive' or '2024-*'");
+  flags.add("--exclude", "GLOB", options.exclude,
+            "Leave out the files and directories whose path ends in a match");
   flags.add_switch("--hidden", options.hidden, "Read names that start with _ or . too");
 }
 
@@ -80,15 +99,19 @@ void add_split_flags(Flags& flags, Options& options, const Registry& registry) {
   flags.add_switch("--no-helping", options.helping,
                    "Keep idle workers from helping with a stateless mapper's task", false);
   flags.add("--depth", "N", options.depth,
-            "One task for all that is under each directory N levels down");
+            "Treat all that is under each directory N levels down as one directory");
 }
 
-void add_schema_flag(Flags& flags, Options& options) {
-  flags.add({"--schema", "FILE", "The layout of Java records, or of a SequenceFile's values",
-             [&options](const std::string& path) {
-               options.schema = path;
-               options.schema_text = read_whole_file(*options.files, path);
-             }});
+void add_setting_flags(Flags& flags, Options& options, std::span<const Setting> settings) {
+  for (const Setting& setting : settings) {
+    const std::string name = fmt::format("--{}", setting.name);
+    if (std::ranges::count(flags.all(), name, &Flag::names) > 0)
+      continue;  // Several may declare it.
+    flags.add(
+        {name, std::string(setting.value_name), std::string(setting.help),
+         [setting, &options](const std::string& text) { take_setting(setting, text, options); },
+         setting.form == Setting::Form::repeated});
+  }
 }
 
 void add_reader_flags(Flags& flags, Options& options, const Registry& registry) {
@@ -97,17 +120,8 @@ void add_reader_flags(Flags& flags, Options& options, const Registry& registry) 
       "--reader", "NAME", options.reader,
       fmt::format("{}. Default: from the job, --schema, and the first file's signature or suffix",
                   fmt::join(registry.readers.names(), ", ")));
-  add_schema_flag(flags, options);
-  flags.add("--encoding", "NAME", options.encoding, "Convert text from this to UTF-8");
-  add_escaped(flags, "--delimiter", options.delimiter,
-              R"(What ends a line, such as '\0'. Default: LF, CRLF or CR)");
-  add_escaped(flags, "--separator", options.separator,
-              "Between the cells of csv, or the sides of keyvalue");
-  flags.add({"--columns", "NAME,...",
-             "The columns of CSV that has no header, or more fields of JSON lines",
-             [&options](const std::string& list) { options.columns = items_of(list); }});
-  flags.add("--skip-rows", "N", options.skip_rows, "Lines above the header of each CSV file");
-  add_size(flags, "--record-size", options.record_size, "For --reader fixed");
+  for (const auto& [name, reader] : registry.readers.entries())
+    add_setting_flags(flags, options, reader.settings);
   flags.add("--skip-bad", "N", options.skip_bad, "Pass over up to N damaged places, and list each");
 }
 
@@ -125,14 +139,8 @@ void add_output_flags(Flags& flags, Options& options, const Registry& registry) 
             fmt::format("{}. Default: text", fmt::join(registry.writers.names(), ", ")));
   flags.add("--reducers", "N", options.reducers,
             "Output parts. Default: 1. 0 is map only, with a part for each task");
-  flags.add("--compress", "CODEC", options.compress, "zlib, gzip, bzip2, snappy, lz4 or zstd");
-  flags.add("--compress-mode", "MODE", options.compress_mode,
-            "block or record, for Hadoop's files. Default: block");
-  flags.add("--value-class", "NAME", options.value_class,
-            "Write each record as it is under this Java class, not in a BytesWritable");
-  flags.add("--metadata", "NAME=VALUE", options.metadata, "For the header of Hadoop's files");
-  flags.add_switch("--keep-formulas", options.keep_formulas,
-                   "Put no ' before CSV text that a spreadsheet would run");
+  for (const auto& [name, writer] : registry.writers.entries())
+    add_setting_flags(flags, options, writer.settings);
   add_commit_flags(flags, options);
   flags.add_switch("--no-success-file", options.success_file,
                    "Write no _SUCCESS, which Hadoop 0.20 takes for a part", false);
@@ -162,12 +170,13 @@ void add_cache_flags(Flags& flags, Options& options) {
   flags.add("--cache-key", "TEXT", options.cache_key,
             "Reuse only what was kept under the same text");
   flags.add("--depends", "PATH", options.depends,
-            "A file or directory that the mapper reads by itself");
+            "A file or directory that the mapper reads where sheaf cannot see it");
 }
 
 void add_resource_flags(Flags& flags, Options& options) {
   flags.heading("Resources");
-  flags.add({"--threads", "N", "Default: one for each core", [&options](const std::string& text) {
+  flags.add({"--threads", "N", "Default: one for each core, within a container's CPU quota",
+             [&options](const std::string& text) {
                options.threads = static_cast<std::size_t>(detail::parse_integer(text, 1, 1024));
              }});
   add_size(flags, "--memory", options.memory,

@@ -12,7 +12,7 @@ std::vector<std::string> items_of(const std::string& list);
 
 void add_listing_flags(Flags& flags, Options& options);
 void add_split_flags(Flags& flags, Options& options, const Registry& registry);
-void add_schema_flag(Flags& flags, Options& options);
+void add_setting_flags(Flags& flags, Options& options, std::span<const Setting> settings);
 void add_reader_flags(Flags& flags, Options& options, const Registry& registry);
 void add_commit_flags(Flags& flags, Options& options);
 void add_output_flags(Flags& flags, Options& options, const Registry& registry);

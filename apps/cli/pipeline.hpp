@@ -1,11 +1,13 @@
 #pragma once
 
-#include <tbb/info.h>
 #include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <exception>
 #include <vector>
+
+#include "sheaf/options.hpp"
 
 namespace sheaf::cli {
 
@@ -20,8 +22,9 @@ void run_in_order(Fill fill, Work work, Print print) {
     std::exception_ptr failure;
   };
   constexpr std::size_t most_bytes = std::size_t{32} << 20U;
-  const auto cores = static_cast<std::size_t>(tbb::info::default_concurrency());
+  const auto cores = usable_cores();
   std::vector<Slot> ring(std::min<std::size_t>(4 * cores, 32));
+  tbb::task_arena arena(static_cast<int>(cores));
   std::size_t count = 0;
   std::size_t room = ring.size();
   bool has_ended = false;
@@ -60,7 +63,7 @@ void run_in_order(Fill fill, Work work, Print print) {
                       tbb::make_filter<Slot*, Slot*>(filter_mode::parallel, second) &
                       tbb::make_filter<Slot*, void>(filter_mode::serial_in_order, third);
   while (true) {
-    tbb::parallel_pipeline(room, stages);
+    arena.execute([&] { tbb::parallel_pipeline(room, stages); });
     if (has_ended) return;
     // The next item may start with bytes that lie in the last, so that one stays.
     std::swap(ring.front(), ring[(count - 1) % ring.size()]);

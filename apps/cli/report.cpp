@@ -48,7 +48,8 @@ std::string trial_json(const Trial& trial) {
       "\n{{{}"
       R"(,"equal":{},"tasks":{},"seconds":{:.6f},"repeats":[{:.6f}],"phases":{},"slowest_task":{:.6f},"cores_used":{:.2f},)"
       R"("spilled_bytes":{},"peak_bytes":{},"helped":{},"estimates":{{{}}}}})",
-      head, trial.is_equal, profile.tasks.size(), trial.median(), fmt::join(trial.seconds, ","),
+      head, std::array{"true", "false", "null"}.at(static_cast<std::size_t>(trial.verdict)),
+      profile.tasks.size(), trial.median(), fmt::join(trial.seconds, ","),
       phases_json(profile.seconds), profile.slowest_task(), trial.cpu_seconds / trial.median(),
       profile.counter(counter::spilled_bytes), trial.peak_bytes, profile.was_helped(),
       joined(estimated_cores, [&](std::size_t cores) {

@@ -68,10 +68,14 @@ class StageCommand final : public Command {
       if (own > 0 || chosen == 0) chosen = own > 0 ? own : allotted;
     };
     const std::size_t cpus = slurm_number("SLURM_CPUS_ON_NODE");
-    choose(own_.threads, options.threads, cpus);
-    choose(own_.memory, options.memory,
-           std::max(slurm_number("SLURM_MEM_PER_NODE"), cpus * slurm_number("SLURM_MEM_PER_CPU")) *
-               mib / 2);
+    // Slurm sets one of the two, so the other can only have been inherited.
+    const std::size_t per_cpu = cpus * slurm_number("SLURM_MEM_PER_CPU");
+    const std::size_t per_node = slurm_number("SLURM_MEM_PER_NODE");
+    choose(
+        own_.memory, options.memory,
+        (per_cpu > 0 && per_node > 0 ? std::min(per_cpu, per_node) : per_cpu + per_node) * mib / 2);
+    choose(own_.threads, options.threads,
+           options.memory > 0 ? std::min(cpus, options.memory / mib) : cpus);
     if (!own_.temp.empty()) options.temp = own_.temp;
     return *job;
   }

@@ -10,6 +10,18 @@
 namespace sheaf::cli {
 namespace {
 
+struct Listed {
+  std::uint64_t files = 0;
+  std::uint64_t hidden = 0;
+  std::uint64_t filtered = 0;
+};
+
+std::string describe_losses(std::uint64_t bytes, std::uint64_t ends) {
+  if (ends == 0) return human_size(bytes);
+  return (bytes > 0 ? human_size(bytes) + " and " : "") +
+         (ends == 1 ? "the rest of the file" : "the rest of " + counted(ends, "file"));
+}
+
 void log_plan(const Plan& plan, Console& console) {
   const Listing& listing = plan.listing;
   console.detail(fmt::format("{} in {}, {}", counted(listing.file_count(), "file"),
@@ -33,21 +45,28 @@ void log_result(const Result& result, Console& console) {
                   seconds.plan, seconds.map, seconds.cut, seconds.reduce, seconds.commit));
 }
 
-void summarise(const Result& result, const Options& options, std::uint64_t files,
-               std::uint64_t hidden, Console& console) {
+void summarise(const Result& result, const Options& options, const Listed& listed,
+               Console& console) {
   const auto total = [&](std::string_view name) {
     return static_cast<std::uint64_t>(result.counters[name]);
   };
   std::string read =
       fmt::format("read {} ({}) from {} in {}", counted(total(counter::map_input), "record"),
-                  human_size(total(counter::bytes_read)), counted(files, "file"),
+                  human_size(total(counter::bytes_read)), counted(listed.files, "file"),
                   counted(total(counter::maps), "task"));
   if (!options.cache.empty())
     read += fmt::format(", {} of them reused from the cache", total(counter::reused));
-  if (hidden > 0) read += fmt::format("; skipped {}", counted(hidden, "hidden name"));
+  if (listed.hidden > 0) read += fmt::format("; skipped {}", counted(listed.hidden, "hidden name"));
+  if (listed.filtered > 0)
+    read +=
+        fmt::format("; left out {} by --include or --exclude", counted(listed.filtered, "name"));
+  if (total(counter::grown_files) > 0)
+    read += fmt::format("; left out what was added to {} during the run",
+                        counted(total(counter::grown_files), "file"));
   if (!result.losses.empty())
-    read += fmt::format("; skipped {}, losing {}", counted(result.losses.size(), "damaged place"),
-                        human_size(total(counter::skipped_bytes)));
+    read +=
+        fmt::format("; skipped {}, losing {}", counted(result.losses.size(), "damaged place"),
+                    describe_losses(total(counter::skipped_bytes), total(counter::skipped_ends)));
   console.note(read);
   const std::string spilled = total(counter::spilled_bytes) == 0
                                   ? ""
@@ -77,17 +96,15 @@ void run_and_tell(const Job& job, Options options, const Registry& registry, Con
   if (options.output.empty()) options.output = "-";
   if (options.writes_directory() || !options.cache.empty()) options.cancel = &defer_interrupts();
   Profile profile;
-  std::uint64_t files = 0;
-  std::uint64_t hidden = 0;
+  Listed listed;
   options.on_plan = [&](const Plan& plan) {
-    files = plan.listing.file_count();
-    hidden = plan.listing.hidden;
+    listed = {plan.listing.file_count(), plan.listing.hidden, plan.listing.filtered};
     if (console.is_verbose()) log_plan(plan, console);
     if (!report.empty()) profile.note_plan(plan);
   };
   const Result result = run(job, options, registry);
   log_result(result, console);
-  summarise(result, options, files, hidden, console);
+  summarise(result, options, listed, console);
   if (report.empty()) return;
   profile.note_result(result);
   write_report(report, report_json(job.name, options.split, profile, nullptr), *options.files);

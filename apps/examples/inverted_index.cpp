@@ -14,7 +14,6 @@ struct FileNumbers {
         paths.push_back(sheaf::join_path(directory.path, file.name));
     }
     std::ranges::sort(paths);
-    setup.facts = paths;  // A cache must know that a new file renumbers the others.
   }
 };
 

@@ -1,14 +1,28 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <boost/nowide/utf/utf.hpp>
 #include <memory>
 
 #include "jobs/jobs.hpp"
+#include "sheaf/formats.hpp"
 
 namespace sheaf::jobs {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
+
+/// RE2 matches nothing to a byte that is not UTF-8, so each such byte becomes U+FFFD.
+void replace_invalid_bytes(std::string_view text, Buffer& out) {
+  using Utf8 = boost::nowide::utf::utf_traits<char>;
+  out.clear();
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* end = at;
+    const bool is_valid = boost::nowide::utf::is_valid_codepoint(Utf8::decode(end, text.end()));
+    out.append(is_valid ? std::string_view(at, end) : "\ufffd");
+    at = is_valid ? end : at + 1;
+  }
+}
 
 struct GrepSettings {
   std::vector<std::string> patterns;
@@ -19,6 +33,8 @@ struct GrepSettings {
   std::optional<std::string> literal;  // Set where a plain search will do; in lower case for -i.
   std::string expression;
   bool needs_own_line = false;  // The expression would match differently among other lines.
+
+  bool has_wildcard = false;  // It may match a character that it does not spell.
 
   void declare(Flags& flags) {
     flags
@@ -47,6 +63,9 @@ struct GrepSettings {
       if (const RE2 compiled(one, options()); !compiled.ok()) {
         throw UsageError("the pattern " + excerpt(pattern) + " is wrong: " + compiled.error());
       }
+      has_wildcard |=
+          !fixed &&
+          RE2::PartialMatch(one, RE2(R"(\.|\^[^\]]*\]|\\[DPSWpx]|[\x80-\xff])", RE2::Latin1));
       const bool is_quoting = one.rfind("\\Q") != none && one.find("\\E", one.rfind("\\Q")) == none;
       expression += (expression.empty() ? "(?:" : "|(?:") + one + (is_quoting ? "\\E)" : ")");
       for (const char* mark : {"\\A", "\\z", "(?"}) needs_own_line |= one.find(mark) != none;
@@ -76,8 +95,10 @@ class Grep {
   void map(const Lines& lines, Emit<Null, std::string>& emit) {
     const std::string_view text = lines.text();
     choose_search(text);
+    has_invalid_bytes_ = settings_.has_wildcard && !searched_ && !is_utf8(text);
     // To RE2 only LF ends a line.
     const bool line_by_line = settings_.invert || lines.is_single() || settings_.needs_own_line ||
+                              has_invalid_bytes_ ||
                               (!searched_ && (!in_text_->ok() || text.find('\r') != none));
     // After one match the next line is tested outright, which is quicker where most lines match.
     bool matched = false;
@@ -129,7 +150,11 @@ class Grep {
     return static_cast<std::size_t>(match.data() - text.data());
   }
 
-  bool matches(std::string_view line, std::size_t start) const {
+  bool matches(std::string_view line, std::size_t start) {
+    if (has_invalid_bytes_ && !is_utf8(line)) {
+      replace_invalid_bytes(line, replaced_);
+      line = replaced_.view();
+    }
     return searched_
                ? scanner().find(searched_->substr(start, line.size()), *settings_.literal) != none
                : RE2::PartialMatch(line, *in_line_);
@@ -138,6 +163,8 @@ class Grep {
   const Settings& settings_;
   std::optional<std::string_view> searched_;  // For the literal. Unset: RE2 searches the text.
   Buffer lowered_;
+  bool has_invalid_bytes_ = false;
+  Buffer replaced_;
   std::unique_ptr<RE2> in_line_;
   std::unique_ptr<RE2> in_text_;
 };

@@ -60,6 +60,12 @@ struct GroupSettings {
       column.rule = Aggregate::Rule::of(
           column.function, column.function == Function::count ? FieldType{} : types[column.place],
           is_text(column));
+      if (column.rule.is_total() &&
+          (types[column.place].kind == Kind::bytes || types[column.place].kind == Kind::md5)) {
+        throw UsageError("the field " + excerpt(column.field) +
+                         " holds bytes, which cannot be added up; if they are digits, declare them "
+                         "as latin1<N> or text");
+      }
       value.parts.push_back(column.rule.result_type());
       value.names.push_back(column.name);
     }

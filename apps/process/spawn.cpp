@@ -1,66 +1,74 @@
 #include "process/spawn.hpp"
 
 #include <spawn.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 
-namespace sheaf::process {
+#include "sheaf/error.hpp"
 
-pid_t spawn(Spawn how) {
+namespace sheaf::process {
+namespace {
+
+/// sheaf ignores these, and a child would inherit that.
+constexpr std::array ignored_signals{SIGPIPE, SIGXFSZ};
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+pid_t spawn(const Command& command, const Streams& streams, Group group) {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  for (int stream = 0; stream < 3; ++stream) {
-    ::posix_spawn_file_actions_adddup2(&actions, how.streams.at(static_cast<std::size_t>(stream)),
-                                       stream);
-  }
-  if (!how.directory.empty())
-    ::posix_spawn_file_actions_addchdir_np(&actions, how.directory.c_str());
+  for (int number = 0; const int stream : streams)
+    ::posix_spawn_file_actions_adddup2(&actions, stream, number++);
+  if (!command.directory.empty())
+    ::posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
 
-  // sheaf ignores these two, and a child would inherit that.
-  sigset_t usual;
-  ::sigemptyset(&usual);
-  ::sigaddset(&usual, SIGPIPE);
-  ::sigaddset(&usual, SIGXFSZ);
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setsigdefault(&attributes, &usual);
-  ::posix_spawnattr_setpgroup(&attributes, how.group.value_or(0));
-  ::posix_spawnattr_setflags(&attributes, how.group ? POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP
-                                                    : POSIX_SPAWN_SETSIGDEF);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  for (const int signal : ignored_signals) ::sigaddset(&signals, signal);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  constexpr short usual = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
+  ::posix_spawnattr_setflags(&attributes,
+                             group == Group::own ? usual | POSIX_SPAWN_SETPGROUP : usual);
 
-  std::vector<char*> arguments;
-  arguments.reserve(how.arguments.size() + 1);
-  for (std::string& argument : how.arguments) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-  how.environment.push_back(nullptr);
   pid_t child = 0;
-  const int code = ::posix_spawnp(
-      &child, arguments.front(), &actions, &attributes, arguments.data(),
-      how.environment.size() > 1 ? const_cast<char* const*>(how.environment.data()) : environ);
+  const int code = ::posix_spawnp(&child, command.arguments.front().c_str(), &actions, &attributes,
+                                  pointers_to(command.arguments).data(),
+                                  pointers_to(command.environment).data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
-  if (code != 0) throw SystemError("start", how.arguments.front(), code);
+  if (code != 0) throw SystemError("start", command.arguments.front(), code);
   return child;
 }
 
-pid_t ChildGroup::id() {
-  const std::scoped_lock lock(mutex_);
-  if (leader_ == 0) {
-    Pipe pipe;
-    constexpr const char* script =
-        R"(trap '' HUP INT TERM; read _; [ -z "$1" ] || rm -rf -- "$1"; kill -s KILL 0)";
-    leader_ = spawn({.arguments = {"/bin/sh", "-c", script, "sheaf-reaper", directory_},
-                     .streams = {pipe.reading.get(), 2, 2},
-                     .group = 0});
-    lifeline_ = std::move(pipe.writing);
-  }
-  return leader_;
+void execute(const Command& command, const Streams& streams) {
+  for (int number = 0; const int stream : streams) ::dup2(stream, number++);
+  ::closefrom(static_cast<int>(streams.size()));
+  if (!command.directory.empty() && ::chdir(command.directory.c_str()) != 0) return;
+
+  for (const int signal : ignored_signals) std::signal(signal, SIG_DFL);
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  ::execvpe(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
+            pointers_to(command.environment).data());
 }
 
-ChildGroup::~ChildGroup() {
-  lifeline_.close();
-  if (leader_ > 0) TEMP_FAILURE_RETRY(::waitpid(leader_, nullptr, 0));
+std::vector<std::string> current_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
 }
 
 }  // namespace sheaf::process

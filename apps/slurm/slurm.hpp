@@ -13,7 +13,7 @@ namespace sheaf::slurm {
 std::vector<Share> share_out(const std::vector<std::uint64_t>& weights, std::size_t count);
 
 /// The most elements that an array may have. Slurm's default, where Slurm cannot be asked.
-std::size_t max_array_size();
+std::size_t max_array_size(const std::vector<std::string>& sbatch_options);
 
 /// A job's three stages as Slurm jobs, each of which depends on the one before.
 class Submission {
@@ -48,11 +48,13 @@ class Submission {
   };
 
   std::vector<Step> steps() const;
+  std::vector<std::string> on_cluster(std::vector<std::string> command) const;
   std::vector<std::string> command(const Step& step, const std::string& after) const;
 
   Request request_;
   std::string name_;
   std::vector<std::string> ids_;
+  std::string cluster_;  // Where the first stage went, if sbatch had a choice.
 };
 
 }  // namespace sheaf::slurm

@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <charconv>
-#include <csignal>
 #include <cstring>
 
 namespace sheaf::streaming {
@@ -29,6 +27,19 @@ std::string_view shell_advice(int status) {
   return status == 127 ? " (a script that is not on PATH needs ./ before its name)" : "";
 }
 
+/// GROUP.NAME. The last dot without a backslash before it parts the two, so no two pairs get one
+/// name.
+std::string counter_name(std::string_view group_and_name) {
+  std::string name;
+  bool is_in_name = false;
+  for (const char letter : group_and_name) {
+    if (letter == '\\' || (letter == '.' && is_in_name)) name += '\\';
+    is_in_name |= letter == ',';
+    name += letter == ',' ? '.' : letter;
+  }
+  return name;
+}
+
 void drop_front(Buffer& buffer, std::size_t count) {
   if (count == 0) return;
   std::memmove(buffer.data(), buffer.data() + count, buffer.size() - count);
@@ -37,34 +48,24 @@ void drop_front(Buffer& buffer, std::size_t count) {
 
 }  // namespace
 
-Child::Child(std::string title, process::Spawn how, const ChildRules& rules, Task task,
-             OnOutput on_output)
-    : title_(std::move(title)), rules_(rules), task_(task), on_output_(std::move(on_output)) {
-  process::Pipe output;
-  process::Pipe errors;
+Child::Child(std::string title,
+             const std::function<process::Process(const process::Streams&)>& start,
+             const ChildRules& rules, Task task, OnOutput on_output)
+    : title_(std::move(title)),
+      rules_(rules),
+      task_(task),
+      on_output_(std::move(on_output)),
+      process_(start(
+          {to_child_.reading.get(), from_child_.writing.get(), errors_of_child_.writing.get()})) {
+  from_child_.writing.close();
+  errors_of_child_.writing.close();
   prepare(to_child_.writing, true);
-  prepare(output.reading, true);
-  prepare(errors.reading, false);
-  how.streams = {to_child_.reading.get(), output.writing.get(), errors.writing.get()};
-  try {
-    process_ = process::spawn(std::move(how));
-  } catch (const SystemError& error) {
-    throw JobError(title_ + ": " + error.what());
-  }
-  from_child_ = std::move(output.reading);
-  errors_of_child_ = std::move(errors.reading);
-  // Without it, as on kernels before 5.3, an exit is noticed at the next time-out of poll.
-  exit_of_child_ = process::Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, process_, 0)));
-}
-
-Child::~Child() {
-  if (status_) return;
-  ::kill(process_, SIGKILL);
-  TEMP_FAILURE_RETRY(::waitpid(process_, nullptr, 0));
+  prepare(from_child_.reading, true);
+  prepare(errors_of_child_.reading, false);
 }
 
 void Child::fail(const std::string& what) {
-  while (drain(errors_of_child_, errors_) && errors_.size() < mib) {
+  while (drain(errors_of_child_.reading, errors_) && errors_.size() < mib) {
   }
   take_errors(true);
   std::string message = title_ + " " + what;
@@ -74,11 +75,12 @@ void Child::fail(const std::string& what) {
 }
 
 void Child::reap() {
-  int status = 0;
-  if (status_ || ::waitpid(process_, &status, WNOHANG) != process_) return;
-  status_ = status;
-  exit_of_child_.close();
-  last_heard_ = Clock::now();
+  try {
+    process_.receive();
+  } catch (const SystemError& error) {
+    throw JobError(title_ + ": " + error.what());
+  }
+  const int status = process_.status.value_or(0);
   if (WIFSIGNALED(status) && rules_.exit_status_counts) {
     fail(fmt::format("died of signal {} ({})", WTERMSIG(status), ::sigdescr_np(WTERMSIG(status))));
   }
@@ -134,9 +136,7 @@ void Child::take_error_line(std::string_view line) {
       std::int64_t amount = 0;
       if (const auto parsed = std::from_chars(digits.begin(), digits.end(), amount);
           parsed.ec == std::errc() && parsed.ptr == digits.end()) {
-        std::string name(report.substr(0, comma));
-        name[name.find(',')] = '.';
-        task_.count(name, amount);
+        task_.count(counter_name(report.substr(0, comma)), amount);
         return;
       }
     }
@@ -151,34 +151,44 @@ void Child::serve(bool wants_to_write) {
   const bool naps = std::exchange(is_trickling_, false);
   std::array<pollfd, 4> watched{
       {{wants_to_write && !naps ? to_child_.writing.get() : -1, POLLOUT, 0},
-       {from_child_.get(), static_cast<short>(naps ? 0 : POLLIN), 0},
-       {errors_of_child_.get(), POLLIN, 0},
-       {exit_of_child_.get(), POLLIN, 0}}};
-  const bool awaits_exit = !status_ && !exit_of_child_.is_open() && !from_child_.is_open();
-  ::poll(watched.data(), watched.size(), naps || awaits_exit ? 1 : 100);
+       {from_child_.reading.get(), static_cast<short>(naps ? 0 : POLLIN), 0},
+       {errors_of_child_.reading.get(), POLLIN, 0},
+       {process_.descriptor(), POLLIN, 0}}};
+  ::poll(watched.data(), watched.size(), naps ? 1 : 100);
 
   if (naps || watched[1].revents != 0) {
     const std::size_t held = output_.size();
-    if (drain(from_child_, output_)) {
+    if (drain(from_child_.reading, output_)) {
       is_trickling_ = output_.size() - held < read_size;
       take_output(false);
-      last_heard_ = Clock::now();
     }
   }
-  if (watched[2].revents != 0 && drain(errors_of_child_, errors_)) take_errors(false);
-  if (watched[3].revents != 0 || !exit_of_child_.is_open()) reap();
-
+  if (watched[2].revents != 0 && drain(errors_of_child_.reading, errors_)) take_errors(false);
+  if (watched[3].revents != 0) reap();
   task_.stop_if_cancelled();
-  if (rules_.timeout > 0 &&
-      Clock::now() - started_ > std::chrono::duration<double>(rules_.timeout) &&
-      (!status_ || from_child_.is_open())) {
+  check_time();
+}
+
+void Child::check_time() {
+  const Clock::time_point now = Clock::now();
+  const Clock::duration step =
+      std::min<Clock::duration>(now - std::exchange(last_served_, now), 200ms);
+  running_ += step;
+  if (process_.status) lingering_ += step;
+  if (process_.status && !from_child_.reading.is_open()) return;
+
+  if (rules_.timeout > 0 && running_ > std::chrono::duration<double>(rules_.timeout))
     fail(fmt::format("timed out after {} s (--task-timeout)", rules_.timeout));
-  }
+  // Such a process might print for ever, or never: neither waiting nor going on would be safe.
+  if (lingering_ > 3s)
+    fail(
+        "exited, but left a process that holds its standard output; wait for that, or redirect its "
+        "output");
 }
 
 /// A child that has exited well, as `head` does, wants no more.
 void Child::send() {
-  for (std::string_view rest = input_.view(); !rest.empty() && !status_;) {
+  for (std::string_view rest = input_.view(); !rest.empty() && !process_.status;) {
     const ssize_t count = ::write(to_child_.writing.get(), rest.data(), rest.size());
     if (count < 0 && errno != EAGAIN && errno != EINTR)
       throw SystemError("write to", title_, errno);
@@ -191,19 +201,15 @@ void Child::send() {
 void Child::finish() {
   send();
   to_child_.writing.close();
-  while (!status_ || from_child_.is_open()) {
-    serve(false);
-    // Such a process might print at any time, or never: neither waiting nor going on would be safe.
-    if (status_ && from_child_.is_open() && Clock::now() - last_heard_ > 3s) {
-      fail(
-          "exited, but left a process that holds its standard output; wait for that, or redirect "
-          "its output");
-    }
-  }
+  while (!process_.status || from_child_.reading.is_open()) serve(false);
   take_output(true);
-  for (std::size_t reads = 0; reads < 8 && drain(errors_of_child_, errors_); ++reads)
+  for (std::size_t reads = 0; reads < 8 && drain(errors_of_child_.reading, errors_); ++reads)
     take_errors(false);
   take_errors(true);
+
+  reap();
+  for (std::string& fact : process_.facts) task_.depends_on(std::move(fact));
+  if (!process_.blind_spot.empty()) rules_.on_blind_spot(task_, process_.blind_spot);
 }
 
 }  // namespace sheaf::streaming

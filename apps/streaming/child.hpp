@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "process/spawn.hpp"
+#include "process/supervisor.hpp"
 #include "sheaf/bytes.hpp"
 #include "sheaf/task.hpp"
 
@@ -19,6 +19,8 @@ struct ChildRules {
   bool exit_status_counts = true;
   std::string reporter_prefix = "reporter:";
   std::function<void(const std::string&)> log;
+  /// Told once a traced child has finished, if it did something that its facts do not cover.
+  std::function<void(const Task&, const std::string&)> on_blind_spot;
 };
 
 /// One process with its three streams. One thread serves all of them, and never blocks on one
@@ -31,12 +33,9 @@ class Child {
   static constexpr std::size_t buffer_bytes = 512 * kib;  // For its three streams together.
 
   /// `title` names it in messages. The rules must outlive it.
-  Child(std::string title, process::Spawn how, const ChildRules& rules, Task task,
-        OnOutput on_output);
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  /// Kills it if it is still running.
-  ~Child();
+  /// `start` starts the process on the streams that it is given.
+  Child(std::string title, const std::function<process::Process(const process::Streams&)>& start,
+        const ChildRules& rules, Task task, OnOutput on_output);
 
   /// For its standard input. Call send_if_full() after adding to it.
   Buffer& input() { return input_; }
@@ -56,6 +55,7 @@ class Child {
   void take_errors(bool is_last);
   void take_error_line(std::string_view line);
   void reap();
+  void check_time();
   [[noreturn]] void fail(const std::string& what);
 
   std::string title_;
@@ -65,13 +65,14 @@ class Child {
 
   // Its reading end stays open here too, so that writing can never raise SIGPIPE.
   process::Pipe to_child_;
-  process::Descriptor from_child_;
-  process::Descriptor errors_of_child_;
-  process::Descriptor exit_of_child_;
-  pid_t process_ = 0;
-  std::optional<int> status_;
-  Clock::time_point started_ = Clock::now();
-  Clock::time_point last_heard_ = started_;
+  process::Pipe from_child_;
+  process::Pipe errors_of_child_;
+  process::Process process_;  // After the pipes, so that it dies before they close.
+
+  // Time counts only while sheaf attends to the child, and not while it is paused or busy.
+  Clock::time_point last_served_ = Clock::now();
+  Clock::duration running_{};
+  Clock::duration lingering_{};  // Since it exited.
   bool is_trickling_ = false;
 
   Buffer input_;

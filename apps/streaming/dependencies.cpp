@@ -3,68 +3,73 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <cstdlib>
-#include <ranges>
+#include <algorithm>
+#include <mutex>
 
-#include "sheaf/error.hpp"
+#include "streaming/command_words.hpp"
 
 namespace sheaf::streaming {
 namespace {
 
-std::string variable(const std::string& name) {
-  const char* value =
-      std::getenv(name.c_str());  // NOLINT(*-mt-unsafe): sheaf never sets a variable
-  return value != nullptr ? value : "";
+/// These describe a login or a scheduler's run, and differ each time. docs/cache.md lists them.
+bool is_of_session(std::string_view variable) {
+  static const RE2 session(
+      "(?:_|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|WINDOWID|STY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|"
+      "SYSTEMD_EXEC_PID|TERM|TMUX|(?:TERM_|TMUX_|SSH_|XDG_SESSION_|DBUS_)\\w*)=");
+  re2::StringPiece rest(variable);
+  return RE2::Consume(&rest, session);
 }
 
-void add_name(const std::string& name, Setup& setup) {
-  FileSystem& files = *setup.options().files;
-  const auto status_of = [&](const std::string& path) {
-    try {
-      return files.status(path);
-    } catch (const SystemError&) {
-      return FileStatus{};  // Most words are no path at all.
+/// The files and programs that a command names, for where it cannot be traced.
+void add_named_files(const std::string& command, Setup& setup) {
+  // What a command redirects its output to changes with every run, and is not read.
+  std::string text = command;
+  RE2::GlobalReplace(&text, R"(>+\s*("[^"]*"|'[^']*'|[^\s;|&()'"]+))", " ");
+
+  // Each word, and each quoted stretch, which may be a name with spaces in it.
+  for (const char* pattern : {R"(([^\s'"=;|&<()`,]+))", "'([^']*)'", "\"([^\"]*)\""}) {
+    const RE2 word(pattern);
+    re2::StringPiece rest(text);
+    for (std::string name; RE2::FindAndConsume(&rest, word, &name);) {
+      for (const std::string& path : {name, find_program(name)}) {
+        const FileStatus status = process::FileFacts::status_of(path);
+        if (status.kind == FileStatus::Kind::regular)
+          setup.facts.push_back(process::FileFacts::state(path, status));
+      }
     }
-  };
-  if (status_of(name).kind == FileStatus::Kind::regular) setup.named_files.push_back(name);
-  if (name.empty() || name.find('/') != std::string::npos) return;
-  const std::string path = variable("PATH");
-  for (const auto directory : std::views::split(path, ':')) {
-    const FileStatus program = status_of(join_path({directory.begin(), directory.end()}, name));
-    if (program.kind != FileStatus::Kind::regular) continue;
-    setup.facts.push_back(
-        fmt::format("{} {} {} {}", name, program.id.inode, program.size, program.changed));
-    return;
   }
 }
 
 }  // namespace
 
-void add_dependencies(std::string_view command, Setup& setup) {
-  for (const char* name : {"LANG", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_NUMERIC", "TZ"})
-    setup.facts.push_back(variable(name));
-
-  // What a command redirects its output to changes with every run, and is not read.
-  std::string text(command);
-  RE2::GlobalReplace(&text, R"(>+\s*("[^"]*"|'[^']*'|[^\s;|&()'"]+))", " ");
-  RE2::GlobalReplace(&text, R"((^|\s)~/)", R"(\1$HOME/)");
-  const RE2 reference(R"(\$\{?([A-Za-z_]\w*)\}?)");
-  std::string expanded;
-  re2::StringPiece rest(text);
-  for (std::array<re2::StringPiece, 2> match;
-       reference.Match(rest, 0, rest.size(), RE2::UNANCHORED, match.data(), 2);) {
-    setup.facts.push_back(variable(std::string(match[1])));
-    expanded.append(rest.data(), match[0].data()).append(setup.facts.back());
-    rest.remove_prefix(static_cast<std::size_t>(match[0].end() - rest.data()));
+void prepare_for_cache(StreamSettings& settings, const std::shared_ptr<process::FileFacts>& facts,
+                       Setup& setup) {
+  const Options& options = setup.options();
+  const bool is_vouched_for = !options.depends.empty() || !options.cache_key.empty();
+  settings.is_traced = settings.supervisor->can_trace();
+  if (!settings.is_traced && !is_vouched_for) {
+    throw UsageError(
+        "--cache needs to see which files the mapper opens, but ptrace or seccomp is not allowed "
+        "here. Name all of them with --depends PATH, or give a --cache-key that you change when "
+        "they do");
   }
-  expanded.append(rest.data(), rest.size());
+  if (!settings.is_traced) add_named_files(settings.mapper, setup);
 
-  // Each word, and each quoted stretch, which may be a name with spaces in it.
-  for (const char* pattern : {R"(([^\s'"=;|&<()`,]+))", "'([^']*)'", "\"([^\"]*)\""}) {
-    const RE2 word(pattern);
-    rest = expanded;
-    for (std::string name; RE2::FindAndConsume(&rest, word, &name);) add_name(name, setup);
-  }
+  setup.facts.push_back(fmt::format("{} {}", settings.is_traced, settings.current_directory));
+  std::ranges::remove_copy_if(settings.environment, std::back_inserter(setup.facts), is_of_session);
+  setup.still_holds = [facts](std::string_view fact) { return facts->holds(fact); };
+
+  settings.rules.on_blind_spot = [is_vouched_for, warn = options.on_warning,
+                                  once = std::make_shared<std::once_flag>()](
+                                     const Task& task, const std::string& what) {
+    if (is_vouched_for) return;
+    task.depends_on("what cannot be seen");  // No such fact ever holds.
+    if (warn)
+      std::call_once(*once, warn,
+                     "the mapper " + what +
+                         ", which --cache cannot watch, so its output is not reused; a --cache-key "
+                         "says that nothing there has changed");
+  };
 }
 
 }  // namespace sheaf::streaming

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string_view>
-
-#include "sheaf/setup.hpp"
+#include "streaming/stream_settings.hpp"
 
 namespace sheaf::streaming {
 
-/// Tells a cache of what a shell command names: files, programs on PATH and environment variables.
-void add_dependencies(std::string_view command, Setup& setup);
+/// Tells a cache of all that the mapper's output may depend on, and sets `is_traced`. Throws
+/// UsageError where that cannot be known and the user has not said what it is.
+void prepare_for_cache(StreamSettings& settings, const std::shared_ptr<process::FileFacts>& facts,
+                       Setup& setup);
 
 }  // namespace sheaf::streaming

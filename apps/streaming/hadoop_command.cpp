@@ -209,16 +209,20 @@ class Translator {
       refuse("-inputformat", input_format_);
     }
     options_.reader = has_pairs ? "sequencefile" : "lines";
-    options_.delimiter = properties_.text("textinputformat.record.delimiter").value_or("");
+    const std::string delimiter = properties_.text("textinputformat.record.delimiter").value_or("");
+    if (!has_pairs && !delimiter.empty()) options_.settings.set("delimiter", delimiter);
     properties_.is_true("mapreduce.input.fileinputformat.input.dir.recursive", true);
     hadoop_.map_input_separator = separator("stream.map.input.field.separator");
     const std::string own_separator =
         separator("mapreduce.input.keyvaluelinerecordreader.key.value.separator");
-    if (!has_pairs && !own_separator.empty()) hadoop_.input_separator = own_separator.substr(0, 1);
+    if (!own_separator.empty()) hadoop_.input_separator = own_separator.substr(0, 1);
     const bool ignores_key =
         properties_.is_true("stream.map.input.ignoreKey", input_format_ == "TextInputFormat");
     if (ignores_key && has_keys) refuse("stream.map.input.ignoreKey with", input_format_);
     if (!ignores_key) hadoop_.feed = has_keys ? Feed::key_and_value : Feed::offset_and_line;
+    if (has_pairs)
+      hadoop_.feed =
+          input_format_ == "SequenceFileInputFormat" ? Feed::writables : Feed::writables_as_text;
 
     Strategy strategy = splits_by_size(registry_.strategies.at("size"), properties_);
     const std::uint64_t most =
@@ -239,7 +243,9 @@ class Translator {
   std::string command(const std::string& flag, const std::string& identity) const {
     std::string text = single(flag, "");
     if (short_name(text) == identity) return "";
-    if (text.starts_with("org.apache.hadoop.")) refuse(flag, text);
+    if (text.starts_with("org.apache.hadoop."))
+      throw UsageError(fmt::format("{} {} is a Java class, and sheaf streaming runs only commands",
+                                   flag, excerpt(text)));
     return boost::iequals(text, "aggregate") ? "aggregate" : text;
   }
 
@@ -247,14 +253,10 @@ class Translator {
     settings_.mapper = command("-mapper", "IdentityMapper");
     settings_.combiner = command("-combiner", "IdentityReducer");
     settings_.reducer = command("-reducer", "IdentityReducer");
-    if (settings_.mapper.empty()) {
-      // With any other format its keys would be numbers, which sort and hash differently.
-      if (input_format_ != "KeyValueTextInputFormat" &&
-          input_format_ != "SequenceFileAsTextInputFormat") {
-        throw UsageError("the identity mapper is not supported with " + input_format_ +
-                         "; -mapper cat passes the lines on");
-      }
-      settings_.mapper = "cat";
+    // Offsets as keys would be numbers, which sort and hash differently.
+    if (settings_.mapper.empty() && hadoop_.feed < Feed::key_and_value) {
+      throw UsageError("the identity mapper is not supported with " + input_format_ +
+                       "; -mapper cat passes the lines on");
     }
     if (single_.contains("-numReduceTasks"))
       properties_.set("mapreduce.job.reduces=" + single_.at("-numReduceTasks"));
@@ -264,6 +266,7 @@ class Translator {
             ? 0
             : static_cast<std::uint32_t>(std::min<std::uint64_t>(reducers, UINT32_MAX));
 
+    if (options_.reducers == 0) settings_.reducer = settings_.combiner = "";
     settings_.map_output = {separator("stream.map.output.field.separator"),
                             properties_.number("stream.num.map.output.key.fields").value_or(1)};
     settings_.reduce_output = {
@@ -326,8 +329,9 @@ class Translator {
     if (!codecs.contains(codec)) refuse("mapreduce.output.fileoutputformat.compress.codec", codec);
     if (mode != "NONE" && mode != "RECORD" && mode != "BLOCK")
       refuse("mapreduce.output.fileoutputformat.compress.type", mode);
-    options_.compress = codecs.at(codec);
-    if (options_.writer != "text") options_.compress_mode = mode == "BLOCK" ? "block" : "record";
+    options_.settings.set("compress", codecs.at(codec));
+    if (options_.writer != "text")
+      options_.settings.set("compress-mode", mode == "BLOCK" ? "block" : "record");
   }
 
   Options& options_;

@@ -20,6 +20,7 @@ class Protocol {
 
   void take_printed(std::string_view text, const LineForm& form, bool is_output, Emitter& emit) {
     const char other_end = settings_.hadoop ? '\r' : '\n';
+    const bool is_as_mapped = form.separator == settings_.map_output.separator;
     while (!text.empty()) {
       const std::size_t end = std::min(scanner().find_either(text, '\n', other_end), text.size());
       std::string_view line = text.substr(0, end);
@@ -28,9 +29,22 @@ class Protocol {
       const auto [key, rest] = form.cut(line);
       if (is_output) {
         write(key, rest, form, emit);
-      } else {
+      } else if (is_as_mapped) {
         shuffle(key, rest, emit);
+      } else {
+        take_pair(key, value_in(rest, form), false, emit);
       }
+    }
+  }
+
+  /// For a pair that was not cut at the map's own separator.
+  void take_pair(std::string_view key, std::string_view value, bool is_output, Emitter& emit) {
+    rest_.assign(settings_.map_output.separator);
+    rest_.append(value);
+    if (is_output) {
+      write(key, rest_.view(), settings_.map_output, emit);
+    } else {
+      shuffle(key, rest_.view(), emit);
     }
   }
 
@@ -90,6 +104,7 @@ class Protocol {
 
  private:
   const StreamSettings& settings_;
+  Buffer rest_;
   Buffer sort_key_;
   Buffer scratch_;
 };
@@ -104,8 +119,10 @@ class Piped {
     if (!child_) {
       child_ = settings.start(Of, emit.task(), [this, &emit](std::string_view text) {
         const bool is_output = Of == Role::reducer;
-        protocol.take_printed(text, is_output ? settings.reduce_output : settings.map_output,
-                              is_output, emit);
+        // To Hadoop a combiner is a reducer, with a reducer's separator and key fields.
+        protocol.take_printed(
+            text, is_output || settings.hadoop ? settings.reduce_output : settings.map_output,
+            is_output, emit);
       });
     }
     protocol.feed(key, values, *child_);
@@ -164,7 +181,7 @@ class StreamMapper {
   explicit StreamMapper(const Settings& settings) : settings_(settings), protocol_(settings) {}
 
   void start_file(Emitter& emit) {
-    if (!child_) {
+    if (!child_ && !settings_.mapper.empty()) {
       child_ = settings_.start(Role::mapper, emit.task(), [this, &emit](std::string_view text) {
         protocol_.take_printed(text, settings_.map_output, settings_.reducers == 0, emit);
       });
@@ -180,7 +197,9 @@ class StreamMapper {
 
   void map(const Lines& lines, Emitter& emit) {
     const std::string_view text = lines.text();
-    if (lines.is_single()) {
+    if (settings_.hadoop && settings_.hadoop->feed != StreamSettings::Hadoop::Feed::line) {
+      feed_pair(text, emit);
+    } else if (lines.is_single()) {
       feed_record(text, emit.task());
     } else if (text.find('\r') == std::string_view::npos) {
       end_line(text);
@@ -193,7 +212,9 @@ class StreamMapper {
     }
   }
 
-  void finish() { child_->finish(); }
+  void finish() {
+    if (child_) child_->finish();
+  }
 
  private:
   void end_line(std::string_view text) {
@@ -202,8 +223,33 @@ class StreamMapper {
     child_->send_if_full();
   }
 
+  void feed_pair(std::string_view record, Emitter& emit) {
+    const StreamSettings::Hadoop& hadoop = *settings_.hadoop;
+    key_.clear();
+    value_.clear();
+    if (!settings_.writables.empty()) {
+      settings_.writables.front().append(record, key_);
+      settings_.writables.back().append(record, value_);
+    } else if (hadoop.feed == StreamSettings::Hadoop::Feed::key_and_value) {
+      const LineForm form{hadoop.input_separator};
+      const auto [key, rest] = form.cut(record);
+      key_.append(key);
+      value_.append(Protocol::value_in(rest, form));
+    } else {
+      key_.append(std::to_string(emit.task().offset()));
+      value_.append(record);
+    }
+
+    if (!child_) {
+      protocol_.take_pair(key_.view(), value_.view(), settings_.reducers == 0, emit);
+      return;
+    }
+    child_->input().append(key_.view());
+    child_->input().append(hadoop.map_input_separator);
+    end_line(value_.view());
+  }
+
   void feed_record(std::string_view record, const Task& task) {
-    using Feed = StreamSettings::Hadoop::Feed;
     Buffer& input = child_->input();
     if (settings_.with_filename) {
       input.append(task.file());
@@ -215,20 +261,14 @@ class StreamMapper {
       throw Error(
           "it holds a line break, so the mapper would see two records; --paths lets the mapper "
           "read the files itself");
-    } else if (settings_.hadoop && settings_.hadoop->feed != Feed::line) {
-      const std::string offset = std::to_string(task.offset());
-      const LineForm form{settings_.hadoop->input_separator};
-      const auto [key, rest] = form.cut(record);
-      const bool has_own_key = settings_.hadoop->feed == Feed::key_and_value;
-      input.append(has_own_key ? key : offset);
-      input.append(settings_.hadoop->map_input_separator);
-      if (has_own_key) record = Protocol::value_in(rest, form);
     }
     end_line(record);
   }
 
   const Settings& settings_;
   Protocol protocol_;
+  Buffer key_;
+  Buffer value_;
   std::unique_ptr<Child> child_;
 };
 

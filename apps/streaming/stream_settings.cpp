@@ -1,6 +1,7 @@
 #include "streaming/stream_settings.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 
 #include "sheaf/scan.hpp"
+#include "streaming/command_words.hpp"
 #include "streaming/dependencies.hpp"
 
 namespace sheaf::streaming {
@@ -22,7 +24,7 @@ constexpr auto task_variables = std::to_array<std::string_view>(
      "mapreduce_map_input_start", "map_input_start", "mapreduce_map_input_length",
      "map_input_length", "mapreduce_task_id", "mapred_tip_id", "mapreduce_task_attempt_id",
      "mapred_task_id", "mapreduce_task_partition", "mapred_task_partition", "mapreduce_task_ismap",
-     "mapred_task_is_map"});
+     "mapred_task_is_map", "mapreduce_task_output_dir", "mapred_work_output_dir"});
 
 std::vector<std::string> environment_of(const std::vector<std::string>& variables,
                                         std::uint32_t reducers) {
@@ -30,7 +32,7 @@ std::vector<std::string> environment_of(const std::vector<std::string>& variable
   const auto set = [&](std::string_view entry) {
     all[std::string(entry.substr(0, entry.find('=')))] = entry;
   };
-  for (char** entry = environ; *entry != nullptr; ++entry) set(*entry);
+  for (const std::string& entry : process::current_environment()) set(entry);
   for (const char* name : {"mapreduce_job_id", "mapred_job_id"})
     set(fmt::format("{}=job_local0_0001", name));
   for (const std::string& entry : variables) {
@@ -65,6 +67,8 @@ std::vector<std::string> variables_of(const Task& task, Role role, const StreamS
     set("mapreduce_task_partition", "mapred_task_partition", task.index());
   }
   set("mapreduce_task_ismap", "mapred_task_is_map", phase == 'm');
+  if (const std::string directory = task.make_work_directory(); !directory.empty())
+    set("mapreduce_task_output_dir", "mapred_work_output_dir", "file:" + directory);
   if (!task.directory().empty()) entries.push_back("SHEAF_DIRECTORY=" + task.directory());
   if (const std::optional<Input::Range> range = task.only_range(); range && task.file() != "-") {
     set("mapreduce_map_input_file", "map_input_file",
@@ -75,13 +79,14 @@ std::vector<std::string> variables_of(const Task& task, Role role, const StreamS
   return entries;
 }
 
-/// A private directory with the shipped files in it, each executable as in Hadoop.
-std::string make_working_directory(const std::map<std::string, std::string>& files,
-                                   process::ChildGroup& group) {
+std::string make_private_directory() {
   std::string directory = (fs::temp_directory_path() / "sheaf-files-XXXXXX").string();
   if (::mkdtemp(directory.data()) == nullptr) throw SystemError("create", directory, errno);
-  group.own(directory);
-  group.id();
+  return directory;
+}
+
+/// Each is executable there, as in Hadoop.
+void ship(const std::map<std::string, std::string>& files, const std::string& directory) {
   for (const auto& [name, path] : files) {
     boost::system::error_code error;
     const fs::path copy = fs::path(directory) / name;
@@ -94,40 +99,26 @@ std::string make_working_directory(const std::map<std::string, std::string>& fil
     }
     if (error) throw SystemError("ship", path, error.value());
   }
-  return directory;
 }
 
-/// The words of a command that the shell would only pass on: a program, and arguments with at most
-/// single quotes. Starting that directly saves a third of a small task's time.
-std::vector<std::string> shell_words(const std::string& command) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@";
-  std::vector<std::string> through_shell{"/bin/sh", "-c", command};
-  std::vector<std::string> words;
-  bool is_quoted = false;
-  bool is_in_word = false;
-  for (const char letter : command) {
-    if (letter == ' ' && !is_quoted) {
-      is_in_word = false;
-      continue;
-    }
-    if (!std::exchange(is_in_word, true)) words.emplace_back();
-    if (letter == '\'') {
-      is_quoted = !is_quoted;
-    } else if (is_quoted || plain.find(letter) != std::string_view::npos) {
-      words.back() += letter;
-    } else {
-      return through_shell;
-    }
+/// Hadoop looks in the working directory before PATH, and first of all for a class.
+std::vector<std::string> find_hadoop_command(std::string_view role, const std::string& command,
+                                             const std::string& directory) {
+  std::vector<std::string> words = hadoop_words(command);
+  if (words.empty()) throw UsageError(fmt::format("the {} is empty", role));
+  const fs::path own = fs::absolute(words.front(), directory);
+  if (::access(own.c_str(), X_OK) == 0 && !fs::is_directory(own)) {
+    words.front() = own.string();
+  } else if (RE2::FullMatch(command, R"(([a-zA-Z_]\w*\.)*[A-Z][\w$]+)") && !fs::exists(own) &&
+             find_program(command).empty()) {
+    throw UsageError(fmt::format(
+        "the {} {} is no program, and looks like a Java class. sheaf streaming runs only commands",
+        role, excerpt(command)));
   }
-  // The shell has its own versions of some programs, and runs scripts that have no #! line.
-  constexpr auto known =
-      std::to_array<std::string_view>({"awk", "mawk", "gawk", "cat", "cut", "grep", "sed", "tr",
-                                       "sort", "uniq", "wc", "jq", "perl", "python", "python3"});
-  return !is_quoted && !words.empty() && std::ranges::count(known, words.front()) > 0
-             ? words
-             : through_shell;
+  return words;
 }
+
+constexpr std::array role_names{"mapper", "combiner", "reducer"};
 
 }  // namespace
 
@@ -142,22 +133,6 @@ std::pair<std::string_view, std::string_view> LineForm::cut(std::string_view lin
     end = from + found;
   }
   return {line.substr(0, end), line.substr(end)};
-}
-
-std::vector<std::string> hadoop_words(std::string_view command) {
-  std::vector<std::string> words(1);
-  char quote = '\0';
-  for (const char letter : command) {
-    const bool is_quote = quote == '\0' ? letter == '\'' || letter == '"' : letter == quote;
-    if (is_quote) quote = quote == '\0' ? letter : '\0';
-    if (is_quote || (letter == ' ' && quote == '\0')) {
-      words.emplace_back();
-    } else {
-      words.back() += letter;
-    }
-  }
-  std::erase(words, "");
-  return words;
 }
 
 void StreamSettings::declare(Flags& flags) {
@@ -192,6 +167,71 @@ void StreamSettings::declare(Flags& flags) {
       .after_map();
 }
 
+void StreamSettings::refuse_unused_flags(const Options& options) const {
+  if (paths && with_filename)
+    throw UsageError("--paths gives the mapper no lines, so it takes no --with-filename");
+  if (options.reducers > 0) return;
+  for (const auto& [flag, is_given] : {std::pair("--reducer", !reducer.empty()),
+                                       {"--combiner", !combiner.empty()},
+                                       {"--sort-by", sort_by.has_value()},
+                                       {"--partition-by", partition_by.has_value()}}) {
+    if (is_given)
+      throw UsageError(
+          fmt::format("--reducers 0 runs no reducer and sorts nothing, so it takes no {}", flag));
+  }
+}
+
+void StreamSettings::prepare_commands(Setup& setup) {
+  const Options& options = setup.options();
+  current_directory = options.files->resolve(".");
+  environment = environment_of(variables, reducers);
+  is_cached = !options.cache.empty();
+
+  const auto facts = std::make_shared<process::FileFacts>(options);
+  if (hadoop && !hadoop->files.empty()) working_directory = make_private_directory();
+  supervisor = std::make_shared<process::Supervisor>(*facts, working_directory);
+  if (hadoop) ship(hadoop->files, working_directory);
+  if (is_cached) prepare_for_cache(*this, facts, setup);
+
+  for (std::size_t role = 0; const std::string& command : {mapper, combiner, reducer}) {
+    if (!command.empty()) {
+      words.at(role) = hadoop ? find_hadoop_command(role_names.at(role), command,
+                                                    working_directory.empty() ? current_directory
+                                                                              : working_directory)
+                              : shell_words(command);
+    }
+    ++role;
+  }
+}
+
+void StreamSettings::prepare_input(Setup& setup) {
+  using Feed = Hadoop::Feed;
+  if (hadoop && hadoop->feed >= Feed::writables) {
+    const Type pairs = setup.read_records({}).record_type();
+    if (!pairs.layout) return;  // Every file is empty.
+    for (const auto side : {WritableText::Side::key, WritableText::Side::value}) {
+      const WritableText& text =
+          writables.emplace_back(pairs, side, hadoop->feed == Feed::writables);
+      if (mapper.empty() && hadoop->feed == Feed::writables && !text.is_text()) {
+        throw UsageError(
+            "the identity mapper needs keys and values of class Text; use "
+            "SequenceFileAsTextInputFormat");
+      }
+    }
+    return;
+  }
+
+  const bool in_blocks = !with_filename && (!hadoop || hadoop->feed == Feed::line);
+  const ReadRequest::Shape lines =
+      in_blocks ? ReadRequest::Shape::line_blocks : ReadRequest::Shape::lines;
+  record_type = setup.read({paths ? ReadRequest::Shape::names : lines}).record_type();
+  if (hadoop || setup.options().reader == "keyvalue") {
+    record_type = {Kind::text};
+  } else if (record_type.kind != Kind::text) {
+    setup.read_records({});
+  }
+}
+
 void StreamSettings::prepare(Setup& setup) {
   const Options& options = setup.options();
   if (map_output.key_fields == 0 || reduce_output.key_fields == 0 || map_output.separator.empty() ||
@@ -201,8 +241,7 @@ void StreamSettings::prepare(Setup& setup) {
   if (!hadoop) {
     if (map_output.separator == "\\t") map_output.separator = "\t";
     reduce_output.separator = map_output.separator;
-    if (options.reducers == 0 && !reducer.empty())
-      throw UsageError("--reducers 0 runs no reducer; leave out one or the other");
+    refuse_unused_flags(options);
   }
   const std::string separator = key_field_separator.value_or(map_output.separator);
   if (partition_by) partition_specs.emplace(*partition_by, separator);
@@ -217,34 +256,18 @@ void StreamSettings::prepare(Setup& setup) {
   }
   reducers = options.reducers;
   writes_text = options.writer == "text";
-  keeps_cr = options.delimiter == "\n";
+  keeps_cr = options.settings.text("delimiter") == "\n";
   rules.log = options.on_log;
-  current_directory = options.files->resolve(".");
-  environment = environment_of(variables, reducers);
-  is_cached = !options.cache.empty();
-  if (is_cached) {
-    setup.facts = {current_directory, std::to_string(reducers)};
-    add_dependencies(mapper, setup);
-  }
-  group = std::make_shared<process::ChildGroup>();
-  if (hadoop && !hadoop->files.empty())
-    working_directory = make_working_directory(hadoop->files, *group);
-
-  const bool in_blocks = !with_filename && (!hadoop || hadoop->feed == Hadoop::Feed::line);
-  const ReadRequest::Shape lines =
-      in_blocks ? ReadRequest::Shape::line_blocks : ReadRequest::Shape::lines;
-  record_type = setup.read({paths ? ReadRequest::Shape::names : lines}).record_type();
-  if (hadoop || options.reader == "keyvalue") {
-    record_type = {Kind::text};
-  } else if (record_type.kind != Kind::text) {
-    setup.read_records({});
-  }
+  prepare_commands(setup);
+  prepare_input(setup);
 
   setup.key_type = {Kind::text};
   setup.value_type = {writes_text ? Kind::null : Kind::text};
   setup.working_bytes = Child::buffer_bytes;
   setup.whole_directory = whole_directory;
   setup.uses_combiner = !combiner.empty() && combiner != "aggregate";
+  setup.reducer_is_identity =
+      reducer.empty() && !hadoop;  // Hadoop leaves each task's totals apart.
   setup.stateless_reducer = reducer.empty() || reducer == "aggregate";
   setup.partitioner = [this](std::string_view key, std::uint32_t parts) {
     return sort_specs ? load_big_endian<std::uint32_t>(key.data() + key.size() - sizeof parts)
@@ -259,32 +282,21 @@ std::uint32_t StreamSettings::part_of(std::string_view key, std::uint32_t parts)
 
 std::unique_ptr<Child> StreamSettings::start(Role role, const Task& task,
                                              Child::OnOutput on_output) const {
-  const std::array commands{std::pair("mapper", &mapper), std::pair("combiner", &combiner),
-                            std::pair("reducer", &reducer)};
-  const auto [name, command] = commands.at(static_cast<std::size_t>(role));
-  std::string title = fmt::format("the {} `{}`", name, *command);
+  const auto number = static_cast<std::size_t>(role);
+  std::string title = fmt::format("the {} `{}`", role_names.at(number),
+                                  *std::array{&mapper, &combiner, &reducer}.at(number));
   if (role == Role::mapper)
     title +=
         fmt::format(" of task {}({})", is_cached ? "" : fmt::format("{} ", task.index()),
                     task.directory().empty() || task.only_range() ? task.file() : task.directory());
   if (role == Role::reducer) title += fmt::format(" of part {}", task.index());
 
-  process::Spawn how{.arguments = hadoop ? hadoop_words(*command) : shell_words(*command),
-                     .directory = working_directory,
-                     .group = group->id()};
-  if (how.arguments.empty()) throw UsageError(fmt::format("the {} is empty", name));
-  // Hadoop looks in the working directory before PATH.
-  if (const fs::path own = fs::absolute(
-          how.arguments.front(), working_directory.empty() ? current_directory : working_directory);
-      hadoop && ::access(own.c_str(), X_OK) == 0 && !fs::is_directory(own)) {
-    how.arguments.front() = own.string();
-  }
-  const std::vector<std::string> own_variables = variables_of(task, role, *this);
-  for (const auto* entries : {&environment, &own_variables}) {
-    for (const std::string& entry : *entries) how.environment.push_back(entry.c_str());
-  }
-  return std::make_unique<Child>(std::move(title), std::move(how), rules, task,
-                                 std::move(on_output));
+  process::Command command{words.at(number), environment, working_directory};
+  std::ranges::move(variables_of(task, role, *this), std::back_inserter(command.environment));
+  const auto launch = [&](const process::Streams& streams) {
+    return supervisor->start(command, streams, is_traced && role == Role::mapper);
+  };
+  return std::make_unique<Child>(std::move(title), launch, rules, task, std::move(on_output));
 }
 
 }  // namespace sheaf::streaming

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sheaf/detail/job.hpp"
+#include "sheaf/writable_text.hpp"
 #include "streaming/child.hpp"
 #include "streaming/key_specs.hpp"
 
@@ -23,7 +24,7 @@ struct LineForm {
 
 /// A stream job, from the flags of `run stream` or from Hadoop's.
 struct StreamSettings {
-  std::string mapper;
+  std::string mapper;  // Empty, with Hadoop's manners: pairs pass through.
   std::string combiner;
   std::string reducer;  // Empty: pairs pass through. "aggregate" is built in.
 
@@ -40,7 +41,13 @@ struct StreamSettings {
 
   /// Hadoop's manners: no shell, a separator on every line, and a CR ends a line too.
   struct Hadoop {
-    enum class Feed : std::uint8_t { line, offset_and_line, key_and_value };
+    enum class Feed : std::uint8_t {
+      line,
+      offset_and_line,
+      key_and_value,
+      writables,
+      writables_as_text
+    };
 
     Feed feed = Feed::line;
     std::string input_separator = "\t";  // In the input's own lines.
@@ -55,15 +62,18 @@ struct StreamSettings {
   // Set by prepare().
   std::optional<KeySpecs> partition_specs;
   std::optional<KeySpecs> sort_specs;
-  Type record_type;  // Not text: the mapper is fed JSON.
+  Type record_type;                     // Not text: the mapper is fed JSON.
+  std::vector<WritableText> writables;  // The key and the value, where those are fed instead.
+  std::array<std::vector<std::string>, 3> words;  // Of the command of each Role.
   std::uint32_t reducers = 0;
   bool writes_text = true;
   bool keeps_cr = false;
   bool is_cached = false;
+  bool is_traced = false;
   std::string working_directory;
   std::string current_directory;
   std::vector<std::string> environment;
-  std::shared_ptr<process::ChildGroup> group;
+  std::shared_ptr<process::Supervisor> supervisor;
 
   void declare(Flags& flags);
   void prepare(Setup& setup);
@@ -72,11 +82,13 @@ struct StreamSettings {
 
   enum class Role : std::uint8_t { mapper, combiner, reducer };
   std::unique_ptr<Child> start(Role role, const Task& task, Child::OnOutput on_output) const;
+
+ private:
+  void refuse_unused_flags(const Options& options) const;
+  void prepare_commands(Setup& setup);
+  void prepare_input(Setup& setup);
 };
 
 Job stream_job(StreamSettings settings = {});
-
-/// Cuts a command as Hadoop does: at spaces and at quotes, with no escapes.
-std::vector<std::string> hadoop_words(std::string_view command);
 
 }  // namespace sheaf::streaming

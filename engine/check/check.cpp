@@ -40,7 +40,7 @@ Traits traits_of(const Job& job, const PlannedJob& planned) {
   Traits traits{false,
                 false,
                 first.folds,
-                is_chain || first.folds || first.combine,
+                is_chain || first.folds || planned.combines(),
                 is_chain || first.reduce,
                 is_chain || (first.has_reducer && first.reduces_in_pieces),
                 planned.options().reducers > 1};
@@ -143,7 +143,7 @@ class Checker {
     options_.output.clear();
     options_.cache.clear();
     options_.split = "directory";
-    options_.depth.reset();
+
     options_.on_progress = nullptr;
     options_.on_plan = nullptr;
   }

@@ -10,14 +10,32 @@
 namespace sheaf {
 namespace {
 
-constexpr std::size_t most_directories = 8;  // Of each input.
+constexpr std::size_t most_units = 8;        // Of each input.
+constexpr std::size_t most_directories = 4;  // Of each unit.
 constexpr std::size_t most_files = 4;        // Of each directory.
 constexpr std::size_t most_bytes_of_a_file = mib;
 
-std::vector<std::uint32_t> choose(std::vector<std::uint32_t> from, std::size_t count,
-                                  std::mt19937_64& random) {
-  std::vector<std::uint32_t> chosen;
+/// Keeps their order.
+template <class T>
+std::vector<T> choose(const std::vector<T>& from, std::size_t count, std::mt19937_64& random) {
+  std::vector<T> chosen;
   std::ranges::sample(from, std::back_inserter(chosen), static_cast<std::ptrdiff_t>(count), random);
+  return chosen;
+}
+
+/// Some directories of some units of one input.
+std::vector<std::uint32_t> choose_directories(const Listing& listing, std::size_t input,
+                                              std::mt19937_64& random) {
+  std::vector<std::vector<std::uint32_t>> units;
+  for (std::uint32_t i = 0; i < listing.directories.size(); ++i) {
+    if (listing.directories[i].input != input) continue;
+    if (units.empty() || listing.directories[i].unit != listing.directories[i - 1].unit)
+      units.emplace_back();
+    units.back().push_back(i);
+  }
+  std::vector<std::uint32_t> chosen;
+  for (const std::vector<std::uint32_t>& unit : choose(units, most_units, random))
+    std::ranges::copy(choose(unit, most_directories, random), std::back_inserter(chosen));
   return chosen;
 }
 
@@ -73,7 +91,7 @@ class Sample::Replay final : public detail::Supply {
       if (file.input != input) continue;
       auto& directories = listing_.directories;
       if (last == nullptr || last->directory != file.directory)
-        directories.push_back({file.directory, {0, directories.size()}, 0, {}});
+        directories.push_back({file.directory, file.unit});
       if (std::exchange(last, &file) != &file) directories.back().files.push_back({file.name});
       Subset& records = files_[join_path(file.directory, file.name)];
       if (item->is_record) records.push_back(item);
@@ -107,11 +125,8 @@ Sample::Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937
   std::vector<Slice> chosen;
   for (const Source& source : planned.sources()) {
     formats_.push_back({source.format->record_type(), source.format->field_types()});
-    std::vector<std::uint32_t> own;
-    for (std::uint32_t i = 0; i < directories.size(); ++i) {
-      if (directories[i].input == source.index) own.push_back(i);
-    }
-    for (const std::uint32_t directory : choose(own, most_directories, random)) {
+    for (const std::uint32_t directory :
+         choose_directories(planned.plan().listing, source.index, random)) {
       std::vector<std::uint32_t> files(directories[directory].files.size());
       std::iota(files.begin(), files.end(), 0);
       for (const std::uint32_t file : choose(files, most_files, random)) {
@@ -126,7 +141,7 @@ Sample::Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937
 void Sample::read(const PlannedJob& planned, const Slice& slice, std::size_t most_records) {
   const ListedDirectory& directory = planned.plan().listing.directories[slice.directory];
   const File& file = files_.emplace_back(
-      File{directory.input, directory.path, planned.plan().file_of(slice).name});
+      File{directory.input, directory.unit, directory.path, planned.plan().file_of(slice).name});
   const std::size_t first_item = items_.size();
   const std::size_t first_byte = bytes_.size();
   const auto wants_more = [&] {

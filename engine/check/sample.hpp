@@ -16,6 +16,7 @@ class Sample {
  public:
   struct File {
     std::size_t input = 0;
+    std::string unit;
     std::string directory;
     std::string name;
   };
@@ -27,7 +28,7 @@ class Sample {
   };
   using Subset = std::vector<const Item*>;
 
-  /// Takes the first records of some files of some directories.
+  /// Takes the first records of some files of some units.
   Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937_64& random);
 
   Subset all() const;

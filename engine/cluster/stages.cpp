@@ -1,14 +1,16 @@
 // The work directory holds: `plan`, the frozen listing; `locks`, with a byte for each task and
 // part; `tasks/N`, the output of each mapper; `parts/FIRST-END`, the output of each reduce stage,
-// with its counters beside it; and at last `committed`.
+// with a summary beside it; and at last `committed`.
 
 #include "sheaf/detail/stages.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
+#include "io/paths.hpp"
 #include "run/keys.hpp"
 #include "run/stage.hpp"
 #include "run/workers.hpp"
@@ -17,7 +19,7 @@
 namespace sheaf {
 namespace {
 
-constexpr std::string_view plan_magic = "sheaf plan 1\n";
+constexpr std::string_view plan_magic = "sheaf plan 2\n";
 constexpr std::uint64_t first_part_lock = std::uint64_t{1} << 32U;
 constexpr std::uint64_t commit_lock = 2 * first_part_lock;
 
@@ -30,8 +32,33 @@ struct Frozen {
   static constexpr auto fields = std::tuple{&Frozen::inputs, &Frozen::task_bytes, &Frozen::parts};
 };
 
-bool exists(FileSystem& files, const std::string& path) {
-  return files.status(path).kind != FileStatus::Kind::missing;
+/// What a reduce stage wrote. It is written last, so it is also the mark that the stage is done.
+struct Summary {
+  Totals counters;
+  std::vector<std::pair<std::string, std::uint64_t>> files;  // With their sizes.
+
+  static constexpr auto fields = std::tuple{&Summary::counters, &Summary::files};
+};
+
+/// Files that other machines make are found by listing: see has_entry().
+std::set<std::string> names_in(FileSystem& files, const std::string& directory) {
+  const std::vector<std::string> names = files.open_directory(directory)->names();
+  return {names.begin(), names.end()};
+}
+
+/// Whether a frozen plan still describes the input.
+bool describes(const Frozen& frozen, const Frozen& now) {
+  const auto same_directory = [&](const ListedDirectory& old, const ListedDirectory& fresh) {
+    return old.path == fresh.path &&
+           std::ranges::equal(old.files, fresh.files,
+                              [&](const ListedFile& before, const ListedFile& after) {
+                                return before.name == after.name && before.size == after.size &&
+                                       before.modified == after.modified;
+                              });
+  };
+  return std::ranges::equal(frozen.inputs, now.inputs, [&](const auto& old, const auto& fresh) {
+    return std::ranges::equal(old, fresh, same_directory);
+  });
 }
 
 Frozen load_plan(FileSystem& files, const std::string& path) {
@@ -85,7 +112,15 @@ void check_share(Share share, std::size_t count, std::string_view what) {
 class MapKeeper final : public kept::Keeper {
  public:
   MapKeeper(const Options& options, std::string directory, Share tasks)
-      : options_(options), directory_(std::move(directory)), tasks_(tasks) {}
+      : options_(options),
+        directory_(std::move(directory)),
+        tasks_(tasks),
+        done_(names_in(*options.files, directory_)),
+        // Each range has a stem of its own, so that an attempt clears only what it would make
+        // again.
+        staging_(*options.files, directory_, stem_of(tasks)) {}
+
+  static std::string stem_of(Share tasks) { return fmt::format("{}-{}", tasks.first, tasks.end); }
 
   void start(const PlannedJob& planned, const Budget& budget) override {
     layout_ = {budget.run_bytes};
@@ -95,27 +130,33 @@ class MapKeeper final : public kept::Keeper {
 
   kept::Errand errand(std::size_t index, const Piece& piece) override {
     const std::string path = join_path(directory_, fmt::to_string(index));
-    if (piece.task < tasks_.first || piece.task >= tasks_.end || exists(*options_.files, path))
+    if (piece.task < tasks_.first || piece.task >= tasks_.end ||
+        done_.contains(fmt::to_string(index)))
       return {.is_skipped = true};
-    return {.writer = std::make_unique<kept::TaskFileWriter>(*options_.files, path, layout_),
-            .only_writes = true,
-            .finish = [this](kept::TaskFileWriter& writer, const Counters& counters,
-                             std::optional<std::uint64_t> task) {
-              writer.publish(counters, task, options_.sync);
-            }};
+    return {
+        .writer = std::make_unique<kept::TaskFileWriter>(*options_.files, staging_, path, layout_),
+        .only_writes = true,
+        .finish = [this](kept::TaskFileWriter& writer, const detail::TaskState& task) {
+          writer.publish(task, options_.sync);
+        }};
   }
 
  private:
   const Options& options_;
   std::string directory_;
   Share tasks_;
+  std::set<std::string> done_;
+  StagingDirectory staging_;
   kept::TaskFileWriter::Layout layout_;
 };
 
 class ReduceKeeper final : public kept::Keeper {
  public:
   ReduceKeeper(const Options& options, std::string directory, Share parts)
-      : options_(options), directory_(std::move(directory)), parts_(parts) {}
+      : options_(options),
+        directory_(std::move(directory)),
+        parts_(parts),
+        mapped_(names_in(*options.files, directory_)) {}
 
   void start(const PlannedJob& planned, const Budget& /*budget*/) override {
     map_only_ = planned.options().reducers == 0;
@@ -128,7 +169,7 @@ class ReduceKeeper final : public kept::Keeper {
     if (map_only_ && !wants_part(static_cast<std::uint32_t>(piece.task)))
       return {.is_skipped = true};
     const std::string path = join_path(directory_, fmt::to_string(index));
-    if (!exists(*options_.files, path))
+    if (!mapped_.contains(fmt::to_string(index)))
       throw JobError(fmt::format("task {} has not been mapped", piece.task));
     using Wanted = kept::TaskFileReader::Share;
     return {.reader = kept::TaskFileReader(
@@ -140,22 +181,9 @@ class ReduceKeeper final : public kept::Keeper {
   const Options& options_;
   std::string directory_;
   Share parts_;
+  std::set<std::string> mapped_;
   bool map_only_ = false;
 };
-
-/// The files under a directory, by their paths from it.
-void add_files(FileSystem& files, const std::string& top, const std::string& below,
-               std::map<std::string, std::string>& found) {
-  const std::unique_ptr<Directory> directory = files.open_directory(join_path(top, below));
-  for (const std::string& name : directory->names()) {
-    const std::string path = join_path(below, name);
-    if (directory->status(name).kind == FileStatus::Kind::directory) {
-      add_files(files, top, path, found);
-    } else {
-      found[path] = join_path(top, path);
-    }
-  }
-}
 
 }  // namespace
 
@@ -164,39 +192,46 @@ Stages::Stages(const Job& job, const Options& options, const Registry& registry,
   if (!options.writes_directory()) throw UsageError("a job in stages needs -o DIR");
   if (!options.cache.empty() || options.skip_bad > 0)
     throw UsageError("a job in stages takes no --cache or --skip-bad");
+  const std::string output = options.files->resolve(options.output);
+  const std::string resolved = options.files->resolve(work_);
+  if (is_within(output, resolved) || is_within(resolved, output))
+    throw UsageError("the output and --work must not lie inside each other");
 }
 
 FrozenPlan Stages::freeze() const {
   FileSystem& files = *options_.files;
-  if (!exists(files, path("plan"))) {
-    output_directory(options_, registry_);  // Refuses now what commit() would.
-    Options options = options_;
-    options.own_files.push_back(work_);
-    if (job_.stages.size() > 1) options.reducers = std::max(options.reducers, 1U);
-    const Budget budget(options);
-    Frozen frozen;
-    with_threads(budget.threads, [&] {
-      const PlannedJob planned(job_.stages.front(), options, registry_,
-                               usual_supply(registry_, budget));
-      if (job_.stages.size() == 1) registry_.writers.at(options.writer)(planned.writer_setup());
-      frozen.inputs.resize(planned.sources().size());
-      for (const ListedDirectory& directory : planned.plan().listing.directories) {
-        if (std::ranges::any_of(directory.files, &ListedFile::is_stream))
-          throw UsageError("a job in stages needs files, not a pipe");
-        frozen.inputs[directory.input].push_back(directory);
-      }
-      for (const PlannedTask& task : planned.plan().tasks)
-        frozen.task_bytes.push_back(task.bytes());
-      frozen.parts = planned.options().reducers > 0
-                         ? planned.options().reducers
-                         : static_cast<std::uint32_t>(frozen.task_bytes.size());
-    });
+
+  const bool resumes = has_entry(files, work_, "plan");
+  if (!resumes) output_directory(options_, registry_);  // Refuses now what commit() would.
+  Options options = options_;
+  options.own_files.push_back(work_);
+  if (job_.stages.size() > 1) options.reducers = std::max(options.reducers, 1U);
+  const Budget budget(options);
+  Frozen frozen;
+  with_threads(budget.threads, [&] {
+    const PlannedJob planned(job_.stages.front(), options, registry_,
+                             usual_supply(registry_, budget));
+    if (job_.stages.size() == 1) registry_.writers.at(options.writer).make(planned.writer_setup());
+    frozen.inputs.resize(planned.sources().size());
+    for (const ListedDirectory& directory : planned.plan().listing.directories) {
+      if (std::ranges::any_of(directory.files, &ListedFile::is_stream))
+        throw UsageError("a job in stages needs files, not a pipe");
+      frozen.inputs[directory.input].push_back(directory);
+    }
+    for (const PlannedTask& task : planned.plan().tasks) frozen.task_bytes.push_back(task.bytes());
+    frozen.parts = planned.options().reducers > 0
+                       ? planned.options().reducers
+                       : static_cast<std::uint32_t>(frozen.task_bytes.size());
+  });
+  if (!resumes) {
     for (const char* name : {"tasks", "parts"}) files.create_directory(path(name));
     Buffer bytes;
     write_whole_file(files, path("plan"),
                      std::string(plan_magic).append(encode<Frozen>(frozen, bytes)), options_.sync);
+  } else if (!describes(load_plan(files, path("plan")), frozen)) {
+    throw Error("the input has changed since --work " + work_ +
+                " was planned; remove that directory to start again");
   }
-  Frozen frozen = load_plan(files, path("plan"));
   return {std::move(frozen.task_bytes), frozen.parts, job_.stages.size() > 1};
 }
 
@@ -206,6 +241,7 @@ void Stages::map(Share tasks) const {
   if (tasks.first == tasks.end) return;
   const std::unique_ptr<File> held =
       lock(options_, path("locks"), tasks.first, tasks.end - tasks.first);
+  StagingDirectory::clear_abandoned(*options_.files, path("tasks"), MapKeeper::stem_of(tasks));
   MapKeeper keeper(options_, path("tasks"), tasks);
   run_map_only(job_, options_, registry_, {frozen_supply(frozen, registry_), &keeper});
   if (options_.sync) options_.files->open_directory(path("tasks"))->sync();
@@ -222,54 +258,64 @@ void Stages::reduce(Share parts) const {
   Options options = options_;
   options.output = path(fmt::format("parts/{}-{}", parts.first, parts.end));
   options.success_file = options.overwrite = false;
-  // The counters are written last, so they are the mark that the stage is done.
-  const std::string counters_path = options.output + ".counters";
-  if (exists(*options.files, counters_path)) return;
-  options.files->remove_all(options.output);
+  FileSystem& files = *options.files;
+  const std::string summary_path = options.output + ".summary";
+  if (has_entry(files, path("parts"), base_name(summary_path))) return;
+  files.remove_all(options.output);
 
   ReduceKeeper keeper(options_, path("tasks"), parts);
   const Result result =
       run_job(job_, options, registry_, {frozen_supply(frozen, registry_), &keeper});
+  Summary summary{{result.counters.begin(), result.counters.end()}, {}};
+  for (const std::string& name : files_under(files, options.output))
+    summary.files.emplace_back(name, files.status(join_path(options.output, name)).size);
   Buffer bytes;
-  write_whole_file(*options.files, counters_path,
-                   encode<Totals>({result.counters.begin(), result.counters.end()}, bytes),
-                   options.sync);
+  write_whole_file(files, summary_path, encode<Summary>(summary, bytes), options.sync);
 }
 
-bool Stages::is_committed() const { return exists(*options_.files, path("committed")); }
+bool Stages::is_committed() const { return has_entry(*options_.files, work_, "committed"); }
 
 Counters Stages::commit() const {
   FileSystem& files = *options_.files;
   const Frozen frozen = load_plan(files, path("plan"));
   const std::unique_ptr<File> held = lock(options_, path("locks"), commit_lock, 1);
-  std::vector<std::string> done = files.open_directory(path("parts"))->names();
-  std::ranges::sort(done);
+  const std::set<std::string> done = names_in(files, path("parts"));
 
   Counters counters;
   std::map<std::string, std::string> sources;
   for (std::uint32_t part = 0; part < frozen.parts;) {
     const std::string prefix = fmt::format("{}-", part);
     const auto found = std::ranges::find_if(done, [&](const std::string& name) {
-      return name.starts_with(prefix) && name.ends_with(".counters");
+      return name.starts_with(prefix) && name.ends_with(".summary");
     });
     if (found == done.end()) throw Error(fmt::format("part {} has not been reduced", part));
     const std::string mark = path("parts/" + *found);
-    for (const auto& [name, total] : decode<Totals>(read_whole_file(files, mark))) {
+    const auto summary = decode<Summary>(read_whole_file(files, mark));
+    for (const auto& [name, total] : summary.counters) {
       const bool is_of_plan =
           name == counter::maps || name == counter::reduces || name == counter::reused;
       if (!is_of_plan) counters.add(name, total);
     }
-    add_files(files, mark.substr(0, mark.rfind('.')), "", sources);
+    for (const auto& [name, size] : summary.files) {
+      const std::string& source = sources[name] = join_path(mark.substr(0, mark.rfind('.')), name);
+      if (const FileStatus status = files.status(source);
+          status.kind != FileStatus::Kind::regular || status.size != size) {
+        throw Error(
+            fmt::format("{} is missing or has changed; remove {} and run that reduce stage again",
+                        source, mark));
+      }
+    }
     part = static_cast<std::uint32_t>(std::stoul(found->substr(prefix.size())));
   }
   counters.add(counter::maps, std::ssize(frozen.task_bytes));
   counters.add(counter::reduces, options_.reducers);
+  counters.check();
 
   // The output is made of links, so an attempt that died just after publishing it can be
   // recognised.
   const bool is_published =
-      !sources.empty() && files.status(join_path(options_.output, sources.begin()->first)).id ==
-                              files.status(sources.begin()->second).id;
+      !sources.empty() && files.status(join_path(options_.output, sources.begin()->first))
+                              .is_same_file(files.status(sources.begin()->second));
   if (!is_committed() && !is_published) {
     const std::unique_ptr<Destination> output = output_directory(options_, registry_);
     output->prepare();

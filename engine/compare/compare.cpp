@@ -90,7 +90,7 @@ class Comparer {
       if (reference.empty() && !warm.failure.empty()) throw Error(warm.failure);
       if (reference.empty()) reference = warm.output;
       trial.failure = warm.failure;
-      trial.is_equal = warm.output == reference;
+      if (warm.output != reference) trial.verdict = Trial::Verdict::differs;
     }
     // In turns, so that a slow spell of the machine falls on all alike.
     std::vector<std::vector<Measurement>> measured(trials.size());
@@ -113,7 +113,7 @@ class Comparer {
     options.split = trial.strategy;
     options.split_size = trial.split_size;
     options.on_warning = options.on_log = nullptr;
-    if (trial.strategy != "directory") options.depth.reset();
+
     return options;
   }
 
@@ -123,6 +123,7 @@ class Comparer {
     first.split_size = mib;  // So that the plan names every large file that cannot be cut.
     const Plan by_directory = plan(job_, first, registry_);
     uncut_ = by_directory.uncut;
+    by_directory_ = fingerprint(by_directory);
     for (const ListedDirectory& directory : by_directory.listing.directories) {
       for (const ListedFile& file : directory.files) {
         if (file.is_stream)
@@ -152,8 +153,12 @@ class Comparer {
     std::set<std::uint64_t> seen;
     for (const std::uint64_t size : sizes) {
       try {
-        if (seen.insert(fingerprint(plan(job_, options_for({strategy, size}), registry_))).second)
-          trials.push_back({strategy, size});
+        const std::uint64_t tasks =
+            fingerprint(plan(job_, options_for({strategy, size}), registry_));
+        if (seen.insert(tasks).second)
+          trials.push_back(
+              {strategy, size, "",
+               tasks == by_directory_ ? Trial::Verdict::untested : Trial::Verdict::equal});
       } catch (const Cancelled&) {
         throw;
       } catch (const Error& refusal) {
@@ -177,10 +182,11 @@ class Comparer {
     std::atomic<std::uint64_t> sum = 0;
     Registry registry = registry_;
     const WriterEntry real = registry.writers.at(options.writer);
-    registry.writers.add(options.writer, [&](const WriterSetup& setup) {
-      real(setup);  // So that it can refuse the options.
-      return std::make_unique<DigestWriter>(sum);
-    });
+    registry.writers.add(options.writer, {[&](const WriterSetup& setup) {
+                                            real.make(setup);  // So that it can refuse the options.
+                                            return std::make_unique<DigestWriter>(sum);
+                                          },
+                                          real.settings});
     const Result result = sheaf::run(job_, options, registry);
     return fmt::format("{} {}", result.counters[counter::written], sum.load());
   }
@@ -218,6 +224,7 @@ class Comparer {
   std::size_t runs_ = 0;
   std::size_t started_ = 0;
   std::vector<Plan::Uncut> uncut_;
+  std::uint64_t by_directory_ = 0;  // The fingerprint of its plan.
   std::vector<std::string> paths_;  // Only to be dropped from the page cache.
 };
 
@@ -258,7 +265,7 @@ Comparison compare_strategies(const Job& job, const Options& options, const Regi
   const std::vector<Trial>& trials = comparison.trials;
   std::size_t best = 0;
   for (std::size_t i = 1; i < trials.size(); ++i) {
-    if (trials[i].failure.empty() && trials[i].is_equal &&
+    if (trials[i].failure.empty() && trials[i].verdict == Trial::Verdict::equal &&
         trials[i].median() < trials[best].median())
       best = i;
   }

@@ -64,6 +64,10 @@ std::size_t find_field(std::span<const std::string> names, std::string_view name
 Field to_number(const Field& field) {
   if (field.is_number() || field.is_null()) return field;
   if (field.form == Form::boolean) return Field::of_integer(field.integer);
+  if (field.form == Form::bytes)
+    throw Malformed(
+        "it holds bytes, not a number; if they are digits, declare them as latin1<N> or text");
+
   std::string_view text = blanks.trim(field.bytes);
   if (text.empty()) return {};
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);

@@ -27,6 +27,12 @@ Job chain(std::string name, const std::vector<Job>& jobs) {
   return all;
 }
 
+void Task::count(std::string_view counter, std::int64_t amount) const {
+  if (counter::is_standard(counter))
+    throw Error(excerpt(counter) + " is one of sheaf's own counters; choose another name");
+  state_->counters.add(counter, amount);
+}
+
 void Task::refuse_output() {
   throw Error("a combiner cannot write a named output, for it may run any number of times");
 }

@@ -59,6 +59,26 @@ void write_whole_file(FileSystem& files, const std::string& path, std::string_vi
   }
 }
 
+std::vector<std::string> files_under(FileSystem& files, const std::string& directory) {
+  std::vector<std::string> found;
+  const std::unique_ptr<Directory> opened = files.open_directory(directory);
+  for (const std::string& name : opened->names()) {
+    if (const FileStatus status = opened->status(name);
+        status.kind != FileStatus::Kind::directory || status.is_link) {
+      found.push_back(name);
+      continue;
+    }
+    for (const std::string& path : files_under(files, join_path(directory, name)))
+      found.push_back(join_path(name, path));
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+bool has_entry(FileSystem& files, const std::string& directory, std::string_view name) {
+  return std::ranges::count(files.open_directory(directory)->names(), name) > 0;
+}
+
 std::string join_path(std::string_view directory, std::string_view name) {
   // A file called "-" keeps its "./", which tells it from standard input.
   if (directory.empty() || (directory == "." && name != "-")) return std::string(name);

@@ -19,6 +19,7 @@ class Resumed final : public ByteSource {
     given_ += count;
     return count;
   }
+  bool has_grown() override { return rest_->has_grown(); }
   std::uint64_t expansion() const override { return rest_->expansion(); }
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include "io/listed_source.hpp"
+#include "io/machine.hpp"
 #include "sheaf/error.hpp"
 
 namespace sheaf {
@@ -16,50 +18,6 @@ std::string suffix_of(std::string_view path) {
   if (dot == std::string_view::npos || path[dot] != '.') return "";
   return boost::to_lower_copy(std::string(path.substr(dot)), std::locale::classic());
 }
-
-/// A file as the listing saw it: read to that length and no further.
-class FileSource final : public ByteSource {
- public:
-  FileSource(std::shared_ptr<File> file, const ListedFile& listed, Input::Range range,
-             std::function<void(std::size_t)> on_read)
-      : file_(std::move(file)), range_(range), on_read_(std::move(on_read)) {
-    if (listed.is_stream) return;
-    size_ = listed.size;
-    if (file_->status().id.inode != listed.inode) {
-      throw Error(file_->path() + " was replaced after it was listed; run the job again");
-    }
-  }
-
-  std::size_t read(std::span<char> into) override {
-    if (size_) into = into.first(std::min(into.size(), std::max(*size_, offset_) - offset_));
-    if (into.empty()) return 0;
-    std::optional<std::size_t> count;
-    while (!(count = file_->read(offset_, into))) report(0);
-    if (count == 0 && size_) {
-      throw Error(file_->path() + " was shortened after it was listed; run the job again");
-    }
-    const auto in_range = [&] { return std::clamp(offset_, range_.begin, range_.end); };
-    const std::uint64_t before = in_range();
-    offset_ += *count;
-    report(in_range() - before);
-    return *count;
-  }
-
-  std::optional<std::uint64_t> size() const override { return size_; }
-  void seek(std::uint64_t offset) override { offset_ = offset; }
-  bool has_grown() override { return size_ && file_->status().size > *size_; }
-
- private:
-  void report(std::size_t count) const {
-    if (on_read_) on_read_(count);
-  }
-
-  std::shared_ptr<File> file_;
-  Input::Range range_;
-  std::function<void(std::size_t)> on_read_;
-  std::optional<std::uint64_t> size_;
-  std::uint64_t offset_ = 0;
-};
 
 /// Lets the start of a pipe be read twice.
 class RecordedPipe final : public File {
@@ -103,6 +61,7 @@ Input InputOpener::decode(const std::string& path, std::unique_ptr<ByteSource> s
                           Input::Range range, std::size_t read_size) const {
   if (const DecompressorEntry* decompressor = registry_.decompressors.find(suffix_of(path))) {
     source = decompressor->filter(std::move(source));
+    source->limit_memory(memory_budget(options_));
   }
   return {path, std::move(source), range, read_size};
 }
@@ -116,9 +75,8 @@ Input InputOpener::open(const std::string& path, const ListedFile& file, Input::
   } else {
     opened = options_.files->open(path);
   }
-  return decode(path,
-                std::make_unique<FileSource>(std::move(opened), file, range, std::move(on_read)),
-                range, read_size_);
+  return decode(path, listed_source(std::move(opened), file, range, std::move(on_read)), range,
+                read_size_);
 }
 
 Input InputOpener::peek(const std::string& path, const ListedFile& file) {
@@ -129,8 +87,7 @@ Input InputOpener::peek(const std::string& path, const ListedFile& file) {
   const std::shared_ptr<File> opened =
       file.is_stream ? peeked_->file : std::shared_ptr<File>(options_.files->open(path));
   const auto stop_if_cancelled = [this](std::size_t /*count*/) { options_.stop_if_cancelled(); };
-  return decode(path, std::make_unique<FileSource>(opened, file, Input::Range{}, stop_if_cancelled),
-                {}, 4 * kib);
+  return decode(path, listed_source(opened, file, Input::Range{}, stop_if_cancelled), {}, 4 * kib);
 }
 
 std::unique_ptr<InputFormat> InputOpener::make_format(const ReadRequest& request,
@@ -157,7 +114,21 @@ std::unique_ptr<InputFormat> InputOpener::make_format(const ReadRequest& request
   }
   if (reader_name_.empty())
     throw UsageError("no reader recognises " + path + "; choose one with --reader");
-  return registry_.readers.at(reader_name_).make({options_, request, input ? &*input : nullptr});
+  const ReaderEntry& entry = registry_.readers.at(reader_name_);
+  std::unique_ptr<InputFormat> format = entry.make({options_, request, input ? &*input : nullptr});
+
+  taken_.reset();
+  if (!probe.head.empty() || !options_.reader.empty()) {
+    taken_.emplace();
+    for (const Setting& setting : entry.settings) {
+      if (!format->ignores(setting.name)) taken_->push_back(setting.name);
+    }
+  }
+  return format;
+}
+
+bool InputOpener::takes(std::string_view setting) const {
+  return !taken_ || std::ranges::count(*taken_, setting) > 0;
 }
 
 std::string InputOpener::why_not_cut(const InputFormat& format, const std::string& path,
@@ -193,6 +164,7 @@ Listing InputOpener::list() {
   }
   std::erase_if(listing.directories,
                 [](const ListedDirectory& directory) { return directory.files.empty(); });
+  take_fingerprints(listing, *options_.files);
   return listing;
 }
 

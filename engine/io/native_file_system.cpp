@@ -1,5 +1,6 @@
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <poll.h>
 #include <sys/file.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/filesystem/operations.hpp>
 #include <cerrno>
 #include <climits>
@@ -93,6 +95,8 @@ class NativeFile final : public File {
     return std::nullopt;
   }
 
+  bool is_ready() override { return wait_until(POLLIN, 0); }
+
   std::size_t write(std::uint64_t offset, std::span<const std::string_view> pieces) override {
     std::vector<iovec> vectors(std::min<std::size_t>(pieces.size(), IOV_MAX));
     for (std::size_t i = 0; i < vectors.size(); ++i) {
@@ -148,8 +152,7 @@ class NativeFile final : public File {
   }
 
   /// Gives up after a moment, so that the caller can notice that the job was cancelled.
-  bool wait_until(short event) const {
-    constexpr int milliseconds = 100;
+  bool wait_until(short event, int milliseconds = 100) const {
     pollfd request{descriptor_, event, 0};
     return ::poll(&request, 1, milliseconds) > 0;
   }
@@ -215,6 +218,19 @@ class NativeFileSystem final : public FileSystem {
     if (error) throw SystemError("resolve", path, error.value());
     if (resolved.filename() == ".") resolved.remove_filename();
     return resolved.string();
+  }
+
+  std::string identify(const std::string& directory) override {
+    alignas(file_handle) std::array<char, sizeof(file_handle) + MAX_HANDLE_SZ> bytes{};
+    auto* const handle = reinterpret_cast<file_handle*>(bytes.data());
+    handle->handle_bytes = MAX_HANDLE_SZ;
+    int mount = 0;
+    if (::name_to_handle_at(AT_FDCWD, directory.c_str(), handle, &mount, 0) == 0)
+      return {bytes.data(), sizeof(file_handle) + handle->handle_bytes};
+
+    // This file system has no handles.
+    const FileStatus found = status(directory);
+    return fmt::format("{} {} {}", found.id.inode, found.modified, found.changed);
   }
 
   std::vector<std::string> expand(const std::string& pattern) override {

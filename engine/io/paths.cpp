@@ -33,4 +33,10 @@ std::string unique_hidden_name(std::string_view stem) {
   return fmt::format(".{}{}{:08x}{:08x}", stem, staging_mark, random(), random());
 }
 
+bool is_unique_hidden_name(std::string_view name, std::string_view stem) {
+  const std::string start = fmt::format(".{}{}", stem, staging_mark);
+  return name.size() == start.size() + 16 && name.starts_with(start) &&
+         name.find_first_not_of("0123456789abcdef", start.size()) == std::string_view::npos;
+}
+
 }  // namespace sheaf

@@ -20,5 +20,7 @@ inline constexpr std::string_view staging_mark = ".sheaf-staging-";
 
 /// A random name that no listing takes for input: a dot, `stem`, the staging mark and 16 digits.
 std::string unique_hidden_name(std::string_view stem = "");
+/// Whether it could have made this name.
+bool is_unique_hidden_name(std::string_view name, std::string_view stem);
 
 }  // namespace sheaf

@@ -6,7 +6,7 @@
 
 namespace sheaf {
 
-bool Tolerance::read(Reader& reader, const Input& input, Batch& batch) {
+bool Tolerance::read(Reader& reader, const Input& input, Batch& batch, bool* has_skipped) {
   try {
     return reader.read(batch);
   } catch (const DataError& damage) {
@@ -19,7 +19,9 @@ bool Tolerance::read(Reader& reader, const Input& input, Batch& batch) {
     if (losses_.size() == allowed_) {
       throw Error(fmt::format("{} (and --skip-bad {} is used up)", damage.what(), allowed_));
     }
+    if (has_skipped != nullptr) *has_skipped = true;
     lost_bytes_ += lost;
+    lost_ends_ += end ? 0U : 1U;
     losses_.emplace(std::pair(input.path(), damage.offset()),
                     fmt::format("{}; lost {}", damage.what(),
                                 end ? fmt::format("{} bytes", lost) : "the rest of the file"));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <thread>
 
 #include "io/paths.hpp"
@@ -14,6 +15,7 @@ using std::chrono::nanoseconds;
 
 constexpr std::string_view entry_suffix = ".sheaf-task";
 constexpr std::size_t digest_size = 32;
+constexpr std::string_view staging_stem = "task";
 
 nanoseconds now() { return std::chrono::system_clock::now().time_since_epoch(); }
 
@@ -33,6 +35,7 @@ class Cache final : public Keeper {
       throw UsageError("--cache cannot lie inside the output");
     }
     files_.create_directory(options.cache);
+    StagingDirectory::clear_abandoned(files_, options.cache, staging_stem);
   }
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
@@ -48,14 +51,15 @@ class Cache final : public Keeper {
     if (options_.pairs != nullptr) throw UsageError("a cache needs files for its input");
     planned_ = &planned;
     buffer_bytes_ = std::min(budget.run_bytes, mib);
-    for (const Source& source : planned.sources()) identities_.push_back(identity_of(job_, source));
+    for (const Source& source : planned.sources())
+      identities_.push_back(identity_of(job_, source, planned.plan().listing));
   }
 
   Errand errand(std::size_t /*index*/, const Piece& piece) override {
     const std::optional<Stamp> before = stamp(piece);
     if (!before) return {};
     const std::string path = join_path(options_.cache, before->digest + std::string(entry_suffix));
-    if (std::optional<TaskFileReader> reader = find(path, piece.task))
+    if (std::optional<TaskFileReader> reader = find(path, piece))
       return {.reader = std::move(reader)};
 
     // A file that changed in this tick of the clock could change again without a trace, so the
@@ -63,24 +67,31 @@ class Cache final : public Keeper {
     const nanoseconds wait = before->settles_at - now();
     if (wait > 3s || stored_bytes_ >= options_.cache_size) return {};
     std::this_thread::sleep_for(wait);
-    return {.writer = std::make_unique<TaskFileWriter>(files_, path,
-                                                       TaskFileWriter::Layout{buffer_bytes_}),
-            .finish = [this, &piece, before](TaskFileWriter& writer, const Counters& counters,
-                                             std::optional<std::uint64_t> task) {
-              const std::optional<Stamp> after = stamp(piece);
-              if (after && after->digest == before->digest)
-                stored_bytes_ += writer.publish(counters, task, false);
-            }};
+    return {
+        .writer = std::make_unique<TaskFileWriter>(files_, staging(), path,
+                                                   TaskFileWriter::Layout{buffer_bytes_}),
+        .finish = [this, &piece, before](TaskFileWriter& writer, const detail::TaskState& task) {
+          const std::optional<Stamp> after = stamp(piece);
+          if (after && after->digest == before->digest)
+            stored_bytes_ += writer.publish(task, false);
+        }};
   }
 
  private:
+  /// Made on first need, so that a cache which cannot be written can still be read.
+  const StagingDirectory& staging() {
+    const std::scoped_lock lock(mutex_);
+    if (!staging_) staging_.emplace(files_, options_.cache, staging_stem);
+    return *staging_;
+  }
+
   /// Nothing where the files are not what was listed, or are pipes.
   std::optional<Stamp> stamp(const Piece& piece) const {
     const Plan& plan = planned_->plan();
     const PlannedTask& task = plan.tasks[piece.task];
     Identity identity;
     identity.add(identities_[planned_->source_of(piece.slices.front()).index],
-                 task.mapper_per_directory ? std::string() : task.directory,
+                 task.mapper_per_directory ? plan.unit_of(piece.slices.front()) : task.directory,
                  task.slices.size() == 1);
     Stamp stamp;
     for (const Slice& slice : piece.ranges()) {
@@ -88,22 +99,23 @@ class Cache final : public Keeper {
       const std::string path = plan.path_of(slice);
       const FileStatus status = listed.is_stream ? FileStatus{} : files_.status(path);
       if (status.kind != FileStatus::Kind::regular || status.size != listed.size ||
-          status.id.inode != listed.inode)
+          status.modified != listed.modified || status.changed != listed.changed)
         return std::nullopt;
       identity.add(path, slice.offset, slice.length);
       identity.add_status(status);
-      // Linux ticks at least every 10 ms, and the coarsest file systems every 2 s.
-      const nanoseconds changed(status.changed);
-      stamp.settles_at = std::max(stamp.settles_at, changed + (changed % 1s == 0s ? 2020ms : 20ms));
+      stamp.settles_at = std::max(stamp.settles_at, nanoseconds(status.settles_at()));
     }
     stamp.digest = identity.digest();
     return stamp;
   }
 
-  std::optional<TaskFileReader> find(const std::string& path, std::size_t task) const {
+  std::optional<TaskFileReader> find(const std::string& path, const Piece& piece) const {
+    const auto& still_holds = planned_->source_of(piece.slices.front()).still_holds;
+    const auto holds = [&](const std::string& fact) { return still_holds && still_holds(fact); };
     try {
       TaskFileReader reader(files_.open(path), {});
-      if (!reader.suits_task(task)) return std::nullopt;
+      if (!reader.suits_task(piece.task) || !std::ranges::all_of(reader.facts(), holds))
+        return std::nullopt;
       reader.file().advise(File::Hint::was_used, 0, 0);
       return reader;
     } catch (const DataError& damage) {
@@ -116,21 +128,16 @@ class Cache final : public Keeper {
     return std::nullopt;
   }
 
-  /// Removes the entries that were used longest ago, and what killed runs left. It knows both by
-  /// name.
+  /// Removes the entries that were used longest ago. It knows them by name.
   void trim() const {
     const std::unique_ptr<Directory> directory = files_.open_directory(options_.cache);
     std::vector<std::pair<FileStatus, std::string>> entries;
     for (const std::string& name : directory->names()) {
       const bool is_entry = name.find_first_not_of("0123456789abcdef") == digest_size &&
                             name.substr(digest_size) == entry_suffix;
-      const bool is_unfinished = name.starts_with(".task" + std::string(staging_mark));
-      if (!is_entry && !is_unfinished) continue;
+      if (!is_entry) continue;
       const FileStatus status = directory->status(name);
-      if (status.kind != FileStatus::Kind::regular) continue;
-      if (is_entry) entries.emplace_back(status, name);
-      if (is_unfinished && now() - nanoseconds(status.modified) > 24h)
-        files_.remove_all(join_path(options_.cache, name));
+      if (status.kind == FileStatus::Kind::regular) entries.emplace_back(status, name);
     }
     std::ranges::sort(entries, std::greater(),
                       [](const auto& entry) { return entry.first.modified; });
@@ -148,6 +155,8 @@ class Cache final : public Keeper {
   std::size_t buffer_bytes_ = 0;
   std::vector<std::string> identities_;  // For each input.
   std::atomic<std::uint64_t> stored_bytes_ = 0;
+  std::mutex mutex_;
+  std::optional<StagingDirectory> staging_;
 };
 
 }  // namespace

@@ -61,6 +61,14 @@ void Identity::add_contents(FileSystem& files, const std::string& path, std::siz
   }
 }
 
+void Identity::add_contents_if_file(FileSystem& files, const std::string& text) {
+  try {
+    if (files.status(text).kind == FileStatus::Kind::regular) add_contents(files, text);
+  } catch (const SystemError&) {
+    return;  // It is no path, or names nothing that the job could read.
+  }
+}
+
 void Identity::add_type(const Type& type) {
   put_type(type, bytes_);
   if (!type.layout) return;
@@ -73,7 +81,7 @@ std::string Identity::digest() const {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::string identity_of(const Job& job, const Source& source) {
+std::string identity_of(const Job& job, const Source& source, const Listing& listing) {
   const Options& options = source.options();
   if (source.job.has_settings && !job.arguments && options.cache_key.empty()) {
     throw UsageError("a cache cannot see a job's settings; describe them in Options::cache_key");
@@ -81,11 +89,21 @@ std::string identity_of(const Job& job, const Source& source) {
   Identity identity;
   identity.add(program_identity(), job.name, job.arguments, options.cache_key, source.index,
                source.facts);
-  identity.add(options.reader, options.schema_text, options.encoding, options.delimiter,
-               options.separator, options.columns, options.skip_rows, options.record_size,
-               options.writer, options.reducers == 0);
-  if (options.schema_text.empty() && !options.schema.empty())
-    identity.add_contents(*options.files, options.schema);
+  identity.add(options.reader, options.writer, options.reducers == 0);
+  for (const auto& [name, values] : options.settings) {
+    if (!source.supply->takes(name)) continue;
+    identity.add(name, values);
+    if (!values.empty()) identity.add_contents_if_file(*options.files, values.front());
+  }
+  // Compiled code cannot be watched, but a flag that names a file is likely to name side data.
+  for (const std::string& argument : job.arguments.value_or(std::vector<std::string>{}))
+    identity.add_contents_if_file(*options.files, argument);
+  if (source.sees_listing) {
+    for (const ListedDirectory& directory : listing.directories) {
+      for (const ListedFile& file : directory.files)
+        identity.add(join_path(directory.path, file.name), file.size);
+    }
+  }
   for (const std::string& path : options.depends) {
     if (options.files->status(path).kind == FileStatus::Kind::missing)
       throw UsageError("--depends " + path + " does not exist");

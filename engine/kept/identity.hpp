@@ -18,6 +18,7 @@ class Identity {
   }
   /// The contents of a file, or of all that is under a directory.
   void add_contents(FileSystem& files, const std::string& path, std::size_t depth = 0);
+  void add_contents_if_file(FileSystem& files, const std::string& text);
   void add_type(const Type& type);
 
   /// 32 hex digits.
@@ -28,6 +29,6 @@ class Identity {
 };
 
 /// All that sheaf can see, apart from the input, of what decides a mapper's output.
-std::string identity_of(const Job& job, const Source& source);
+std::string identity_of(const Job& job, const Source& source, const Listing& listing);
 
 }  // namespace sheaf::kept

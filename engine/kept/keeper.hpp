@@ -21,8 +21,8 @@ struct Errand {
   std::optional<TaskFileReader> reader{};
   std::unique_ptr<TaskFileWriter> writer{};
   bool only_writes = false;  // The pairs do not also go on to this run's shuffle.
-  /// Called once the piece is mapped, with what the writer is to publish.
-  std::function<void(TaskFileWriter&, const Counters&, std::optional<std::uint64_t> task)> finish{};
+  /// Called once the piece is mapped, to publish what the writer holds.
+  std::function<void(TaskFileWriter&, const detail::TaskState&)> finish{};
 };
 
 /// Keeps the output of map tasks beyond a run: in a cache, or between the stages on a cluster.

@@ -15,7 +15,7 @@ namespace {
 
 using detail::StoredPair;
 
-constexpr std::string_view magic = "sheaftk1";
+constexpr std::string_view magic = "sheaftk2";
 constexpr std::size_t trailer_size = 16 + magic.size();
 constexpr std::uint32_t named_part = UINT32_MAX;
 
@@ -42,10 +42,11 @@ void put_type(const Type& type, Buffer& out) {
   Encoding<bool>::put(out, false);
 }
 
-TaskFileWriter::TaskFileWriter(FileSystem& files, std::string path, Layout layout)
+TaskFileWriter::TaskFileWriter(FileSystem& files, const StagingDirectory& staging, std::string path,
+                               Layout layout)
     : files_(files),
       path_(std::move(path)),
-      hidden_path_(join_path(parent_of(path_), unique_hidden_name("task"))),
+      hidden_path_(staging / base_name(path_)),
       layout_(std::move(layout)),
       file_(files.create(hidden_path_)),
       parts_(layout_.parts + 1) {}
@@ -54,7 +55,7 @@ TaskFileWriter::~TaskFileWriter() {
   try {
     if (!hidden_path_.empty()) files_.remove_all(hidden_path_);
   } catch (const Error&) {
-    return;  // Its name says that it is unfinished, and a later run clears it.
+    return;  // It goes with the staging directory.
   }
 }
 
@@ -109,11 +110,12 @@ void TaskFileWriter::flush() {
   buffered_ = 0;
 }
 
-std::uint64_t TaskFileWriter::publish(const Counters& counters, std::optional<std::uint64_t> task,
-                                      bool sync) {
+std::uint64_t TaskFileWriter::publish(const detail::TaskState& task, bool sync) {
+  task.counters.check();
   flush();
-  footer_.counters.assign(counters.begin(), counters.end());
-  footer_.task = task;
+  footer_.counters.assign(task.counters.begin(), task.counters.end());
+  if (task.index_was_asked) footer_.task = task.index;
+  footer_.facts = task.facts;
   Buffer end;
   const std::uint64_t checksum = checksum_of(encode<Footer>(footer_, end));
   end.append_big_endian(end.size());

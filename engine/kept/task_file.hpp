@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "io/staging_directory.hpp"
 #include "sheaf/detail/collector.hpp"
 #include "sheaf/setup.hpp"
 #include "sheaf/task.hpp"
@@ -35,11 +36,12 @@ struct Footer {
   std::vector<Named> named;
   std::vector<std::pair<std::string, std::int64_t>> counters;
   std::optional<std::uint64_t> task;  // Set only if the mapper asked for its number.
-  static constexpr auto fields =
-      std::tuple{&Footer::segments, &Footer::named, &Footer::counters, &Footer::task};
+  std::vector<std::string> facts;     // From Task::depends_on.
+  static constexpr auto fields = std::tuple{&Footer::segments, &Footer::named, &Footer::counters,
+                                            &Footer::task, &Footer::facts};
 };
 
-/// Records what a mapper emits, under a hidden name until publish().
+/// Records what a mapper emits, in a staging directory until publish().
 class TaskFileWriter final : public detail::Collector, public detail::NamedSink {
  public:
   struct Layout {
@@ -48,7 +50,9 @@ class TaskFileWriter final : public detail::Collector, public detail::NamedSink 
     std::uint32_t parts = 1;
   };
 
-  TaskFileWriter(FileSystem& files, std::string path, Layout layout);
+  /// `staging` must be on the file system of `path`.
+  TaskFileWriter(FileSystem& files, const StagingDirectory& staging, std::string path,
+                 Layout layout);
   TaskFileWriter(const TaskFileWriter&) = delete;
   TaskFileWriter& operator=(const TaskFileWriter&) = delete;
   ~TaskFileWriter() override;
@@ -58,7 +62,7 @@ class TaskFileWriter final : public detail::Collector, public detail::NamedSink 
   void add(std::uint32_t file, std::string_view key, std::string_view value) override;
 
   /// Returns the size of the file.
-  std::uint64_t publish(const Counters& counters, std::optional<std::uint64_t> task, bool sync);
+  std::uint64_t publish(const detail::TaskState& task, bool sync);
 
  private:
   void added(std::size_t bytes);
@@ -89,6 +93,7 @@ class TaskFileReader {
 
   File& file() const { return *file_; }
   bool suits_task(std::size_t task) const { return footer_.task.value_or(task) == task; }
+  const std::vector<std::string>& facts() const { return footer_.facts; }
   void replay(detail::Collector& pairs, detail::TaskState& task);
 
  private:

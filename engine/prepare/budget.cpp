@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
-#include <tbb/info.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 
+#include "io/machine.hpp"
 #include "io/paths.hpp"
 #include "sheaf/bytes.hpp"
 #include "sheaf/error.hpp"
@@ -19,31 +17,6 @@ namespace {
 
 constexpr std::size_t max_threads = 1024;
 constexpr std::size_t least_per_thread = mib;
-
-/// The tightest memory limit on this process's cgroup and those above it, under either version.
-std::size_t cgroup_limit(std::size_t limit) {
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    for (std::string_view group =
-             std::string_view(line).substr(line.find(':', line.find(':') + 1) + 1);
-         ; group = parent_of(group)) {
-      std::ifstream file(unified
-                             ? fmt::format("/sys/fs/cgroup{}/memory.max", group)
-                             : fmt::format("/sys/fs/cgroup/memory{}/memory.limit_in_bytes", group));
-      if (std::size_t bytes = 0; file >> bytes) limit = std::min(limit, bytes);
-      if (group.size() <= 1) break;
-    }
-  }
-  return limit;
-}
-
-std::size_t default_memory() {
-  static const std::size_t allowed =
-      cgroup_limit(static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)));
-  return allowed / 2;
-}
 
 bool is_on_disk(const std::string& directory) {
   struct statfs found{};
@@ -55,11 +28,9 @@ std::size_t or_else(std::size_t chosen, std::size_t usual) { return chosen > 0 ?
 
 }  // namespace
 
-Budget::Budget(const Options& options)
-    : threads(options.threads), memory(options.memory > 0 ? options.memory : default_memory()) {
+Budget::Budget(const Options& options) : threads(options.threads), memory(memory_budget(options)) {
   if (threads == 0) {
-    threads = std::clamp<std::size_t>(memory / least_per_thread, 1,
-                                      static_cast<std::size_t>(tbb::info::default_concurrency()));
+    threads = std::clamp<std::size_t>(memory / least_per_thread, 1, usable_cores());
   }
   if (threads > max_threads) throw UsageError(fmt::format("--threads is at most {}", max_threads));
   const std::size_t share = memory / threads;

@@ -98,8 +98,7 @@ class StoreSupply final : public detail::Supply {
     Listing listing;
     if (pairs_.store() == nullptr) return listing;
     for (const auto& [part, blocks] : pairs_.store()->parts()) {
-      ListedDirectory& directory =
-          listing.directories.emplace_back(ListedDirectory{part, {0, blocks_.size()}, 0, {}});
+      ListedDirectory& directory = listing.directories.emplace_back(ListedDirectory{part, part});
       for (const PairStore::Block& block : blocks) {
         directory.files.push_back(
             {fmt::format("{:09}", directory.files.size()), block.size, blocks_.size()});

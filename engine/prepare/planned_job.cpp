@@ -79,8 +79,9 @@ Source::Source(const detail::Program& program, Options options, std::size_t sour
   job.whole_directory |= whole_directory;
   job.reduces_in_pieces |= stateless_reducer;
   job.ignores_value_order |= ignores_value_order;
-  if (!uses_combiner || options_.reducers == 0 || options_.tuning.combine_every == 1)
-    job.combine = nullptr;
+  if (!uses_combiner || options_.reducers == 0) job.combine = nullptr;
+  if (!job.has_reducer || reducer_is_identity) job.last_combine = job.combine;
+  if (options_.tuning.combine_every == 1) job.combine = nullptr;
   if (job.has_reducer && options_.reducers == 0) {  // As in Hadoop, the reducer is left out.
     job.has_reducer = false;
     job.reduces_in_pieces = true;
@@ -99,6 +100,11 @@ Source::Source(const detail::Program& program, Options options, std::size_t sour
 }
 
 const Listing& Source::listing() {
+  sees_listing = true;
+  return list();
+}
+
+const Listing& Source::list() {
   if (!supply) {
     supply = make_supply_(options_, index);
     plan.listing = supply->list();
@@ -107,20 +113,21 @@ const Listing& Source::listing() {
 }
 
 const InputFormat& Source::read(ReadRequest request) {
-  const std::optional<Slice> sample = find_sample(listing());
-  format = request.shape == ReadRequest::Shape::names
-               ? std::make_unique<NoRecords>()
-               : supply->make_format(request, sample ? plan.path_of(*sample) : "",
-                                     sample ? &plan.file_of(*sample) : nullptr);
+  const std::optional<Slice> sample = find_sample(list());
+  reads_records = request.shape != ReadRequest::Shape::names;
+  if (!reads_records && !options_.reader.empty())
+    throw UsageError("--reader has no effect, because this job reads no records");
+  format = !reads_records ? std::make_unique<NoRecords>()
+                          : supply->make_format(request, sample ? plan.path_of(*sample) : "",
+                                                sample ? &plan.file_of(*sample) : nullptr);
   line_printer = request.wants_lines() ? format->record_type().layout : nullptr;
   return *format;
 }
 
 void Source::split(const Registry& registry) {
   if (job.whole_directory && may_break_directories(options_)) {
-    throw UsageError("this job needs each directory whole and alone, which " +
-                     (options_.depth ? "--depth" : "--split " + options_.split) +
-                     " does not give; use --split directory or --split pack");
+    throw UsageError("this job needs each directory whole and alone, which --split " +
+                     options_.split + " does not give; use --split directory or --split pack");
   }
   const auto can_cut = [this](const Slice& slice) {
     return supply->why_not_cut(*format, plan.path_of(slice), plan.file_of(slice)).empty();
@@ -139,8 +146,7 @@ void Source::split(const Registry& registry) {
   };
   plan.tasks = registry.strategies.at(options_.split)({plan.listing, options_, size, may_cut});
   check_coverage(plan, can_cut);
-  if (job.whole_directory || (options_.split == "directory" && !options_.depth))
-    check_whole_directories(plan);
+  if (job.whole_directory || options_.split == "directory") check_whole_units(plan);
 }
 
 PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const Registry& registry,
@@ -148,8 +154,6 @@ PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const
   // A mistyped name should not have to wait for the listing.
   registry.strategies.at(options.split);
   if (!options.reader.empty()) registry.readers.at(options.reader);
-  if (options.depth && options.split != "directory")
-    throw UsageError("--depth goes with --split directory");
 
   for (std::vector<std::string>& inputs : inputs_by_mapper(stage, options)) {
     Options own = options;
@@ -158,6 +162,34 @@ PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const
                                      sources_.size(), registry, make_supply));
   }
   plan_.shares_tasks = job().stateless && options.helping;
+
+  std::vector<const detail::Supply*> readers;
+  for (const Source& source : sources_) {
+    readers.push_back(source.reads_records ? source.supply.get() : nullptr);
+    if (source.index > 0) share_grouping(source.job);
+  }
+  Options given = options;
+  given.writer = this->options().writer;
+  refuse_unused_settings(given, registry, readers);
+}
+
+/// The mappers of a join have one shuffle, so what any of them says about it holds for all.
+void PlannedJob::share_grouping(const detail::PreparedJob& other) {
+  detail::PreparedJob& first = sources_.front().job;
+  first.group_by = std::max(first.group_by, other.group_by);
+  if (!other.partitioner) return;
+  first.partitioner = [earlier = first.partitioner, &other](std::string_view key,
+                                                            std::uint32_t parts) {
+    const std::uint32_t part = other.partitioner(key, parts);
+    if (earlier && earlier(key, parts) != part)
+      throw Error("two mappers of this join choose different parts for one key");
+    return part;
+  };
+}
+
+bool PlannedJob::combines() const {
+  return std::ranges::any_of(sources_,
+                             [](const Source& source) { return bool(source.job.combine); });
 }
 
 void PlannedJob::take_tasks(Source& source) {

@@ -32,12 +32,15 @@ class Source final : public Setup {
   detail::PreparedJob job;
   std::unique_ptr<detail::Supply> supply;
   std::unique_ptr<InputFormat> format;
+  bool reads_records = true;
+  bool sees_listing = false;  // The job has asked for it, so its output may depend on all of it.
   /// Set where records must be printed as lines before the mapper sees them.
   std::shared_ptr<const Layout> line_printer;
   std::size_t reading_bytes = 0;  // The working memory of one reader and its decompressor.
   Plan plan;                      // Until the PlannedJob takes it.
 
  private:
+  const Listing& list();
   void split(const Registry& registry);
 
   Options options_;
@@ -58,6 +61,9 @@ class PlannedJob {
     return {options(), job().output_key, job().output_value, sources_.front().key_only_orders};
   }
 
+  /// Whether any of the mappers has a combiner.
+  bool combines() const;
+
   const Plan& plan() const { return plan_; }
   /// With its uncut files.
   Plan take_plan() &&;
@@ -71,6 +77,7 @@ class PlannedJob {
 
  private:
   void take_tasks(Source& source);
+  void share_grouping(const detail::PreparedJob& other);
 
   std::deque<Source> sources_;
   Plan plan_;

@@ -7,7 +7,8 @@ namespace sheaf {
 void BatchStream::open(std::span<const Slice> slices) {
   source_ = &shared_.job.source_of(slices.front());
   slices_ = slices;
-  records_ = current_->count = given_ = 0;
+  records_ = grown_files_ = current_->count = given_ = 0;
+  has_skipped_ = false;
 }
 
 void BatchStream::close() {
@@ -26,7 +27,10 @@ void BatchStream::read(detail::FileBatch& batch) {
   }
   std::exception_ptr failure;
   try {
-    if (!shared_.tolerance.read(*reader_, *input_, batch)) reader_.reset();
+    if (!shared_.tolerance.read(*reader_, *input_, batch, &has_skipped_)) {
+      reader_.reset();
+      if (input_->range().end == end_of_file && input_->has_grown()) ++grown_files_;
+    }
   } catch (...) {
     failure = std::current_exception();
   }

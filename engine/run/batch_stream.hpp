@@ -38,8 +38,10 @@ class BatchStream final : public detail::BatchSource {
 
   /// Whether next() has thrown.
   bool has_failed() const { return has_failed_; }
-  /// Since open().
+  /// These three count since open(), and the last two only once it is closed.
   std::uint64_t records() const { return records_; }
+  std::uint64_t grown_files() const { return grown_files_; }
+  bool has_skipped() const { return has_skipped_; }
 
  private:
   /// Batches that were read in one go. What stopped the reading waits until they are mapped, so
@@ -72,6 +74,8 @@ class BatchStream final : public detail::BatchSource {
   bool has_failed_ = false;
   tbb::task_group helper_;
   std::uint64_t records_ = 0;
+  std::uint64_t grown_files_ = 0;
+  bool has_skipped_ = false;
 };
 
 }  // namespace sheaf

@@ -55,6 +55,12 @@ std::int64_t reused_tasks(std::span<const Span> spans) {
   return std::ranges::count(is_reused, true, [](const auto& task) { return task.second; });
 }
 
+void pass_pairs(detail::TaskState& /*task*/, detail::Groups& groups, detail::Collector& output) {
+  while (groups.next_group()) {
+    for (; groups.has_value(); groups.advance()) output.add(groups.pair().key, groups.pair().value);
+  }
+}
+
 class StagedPairs final : public detail::PairSource {
  public:
   StagedPairs(shuffle::RecordFormat format, std::span<const shuffle::RecordRef> records)
@@ -81,8 +87,7 @@ class MapPhase {
                  planned_.plan().listing.bytes()) {
     if (options_.tuning.reverse_tasks) std::ranges::reverse(order_);
     if (options_.reducers > 0) output_.rules.partitioner = partitioner_of(planned_.job());
-    if (planned_.job().combine)
-      output_.rules.combine = [this](auto sorted, auto& output) { combine(sorted, output); };
+    if (planned_.combines()) output_.rules.combine = std::bind_front(&MapPhase::combine, this);
     if (options_.tuning.value_order > 0)
       output_.rules.reorder = [this](std::uint64_t sequence) { return reorder(sequence); };
   }
@@ -106,6 +111,7 @@ class MapPhase {
       result.counters.add(counter::skipped_places, std::ssize(result.losses));
       result.counters.add(counter::skipped_bytes,
                           static_cast<std::int64_t>(tolerance_.lost_bytes()));
+      result.counters.add(counter::skipped_ends, static_cast<std::int64_t>(tolerance_.lost_ends()));
     }
     return runs;
   }
@@ -124,6 +130,7 @@ class MapPhase {
                    [this](std::size_t bytes) { on_read(bytes); }),
           named_(phase.context_.named, 'm', task_) {
       task_.stop_if_cancelled = [this] { phase_.stop_if_abandoned(piece_); };
+      task_.make_work_directory = phase.context_.make_work_directory;
     }
 
     void work() {
@@ -188,10 +195,9 @@ class MapPhase {
       const Slice& first = piece.slices.front();
       task_.index = piece.task;
       task_.index_was_asked = false;
-      task_.directory = planned.mapper_per_directory
-                            ? plan.listing.directories[first.directory].path
-                            : planned.directory;
+      task_.directory = planned.mapper_per_directory ? plan.unit_of(first) : planned.directory;
       task_.file.clear();
+      task_.facts.clear();
       task_.has_one_file = planned.slices.size() == 1;
       task_.range = {first.offset, first.offset + first.length};
       task_.named = &named_;
@@ -222,22 +228,21 @@ class MapPhase {
         throw_with_place(task_, error);
       }
       batches_.close();
+      if (batches_.grown_files() > 0)
+        task_.counters.add(counter::grown_files, static_cast<std::int64_t>(batches_.grown_files()));
       task_.counters.add(counter::map_input, static_cast<std::int64_t>(batches_.records()));
       task_.counters.add(counter::bytes_read, static_cast<std::int64_t>(std::exchange(read_, 0)));
     }
 
     void map_and_keep(const Piece& piece, kept::Errand& errand) {
       const Counters earlier = std::exchange(task_.counters, {});
-      const std::size_t losses = phase_.tolerance_.count();
+
       tee_.aim(errand.writer.get(), errand.only_writes);
       task_.named = &tee_;
       map(piece, true);
       tee_.aim(nullptr, errand.only_writes);
       // What was skipped must be told again on each run.
-      if (errand.writer && phase_.tolerance_.count() == losses) {
-        errand.finish(*errand.writer, task_.counters,
-                      task_.index_was_asked ? std::optional(piece.task) : std::nullopt);
-      }
+      if (errand.writer && !batches_.has_skipped()) errand.finish(*errand.writer, task_);
       task_.counters.add(earlier);
     }
 
@@ -270,7 +275,17 @@ class MapPhase {
       throw Cancelled();
   }
 
-  void combine(std::span<const shuffle::RecordRef> sorted, detail::Collector& output) {
+  const Source& source_at(std::uint64_t sequence) const {
+    return planned_.source_of(pieces_[sequence >> sequence_shift_].slices.front());
+  }
+
+  void combine(std::span<const shuffle::RecordRef> sorted, std::uint64_t sequence,
+               detail::Collector& output) {
+    // A combiner may be a process, and is not worth starting for each of many tiny tasks.
+    const bool is_worthwhile =
+        pieces_.size() <= 256 || sorted.size() >= 4096 || options_.tuning.combine_every > 0;
+    const detail::PreparedJob::Reduce& own = source_at(sequence).job.combine;
+    const detail::PreparedJob::Reduce pass = pass_pairs;
     const detail::PreparedJob& job = planned_.job();
     const detail::GroupSize group_size = group_size_of(job);
     const std::size_t most =
@@ -283,7 +298,7 @@ class MapPhase {
         StagedPairs pairs(output_.format(),
                           sorted.subspan(first, std::min(most, sorted.size() - first)));
         detail::Groups groups(pairs, group_size);
-        reduce_groups(job, job.combine, task, groups, output);
+        reduce_groups(job, own && is_worthwhile ? own : pass, task, groups, output);
       }
     } catch (const Cancelled&) {
       throw;
@@ -296,8 +311,7 @@ class MapPhase {
 
   /// The inputs of a join keep their order, which reducers may rely on.
   std::uint64_t reorder(std::uint64_t sequence) const {
-    const std::uint64_t input =
-        planned_.source_of(pieces_[sequence >> sequence_shift_].slices.front()).index;
+    const std::uint64_t input = source_at(sequence).index;
     const std::uint64_t seed = options_.tuning.value_order;
     const std::uint64_t count = sequence & 0xffffffffU;
     const std::uint64_t place = (sequence >> sequence_shift_) << 32U | count;

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <mutex>
+#include <optional>
+#include <random>
 #include <set>
 
 #include "io/paths.hpp"
+#include "io/staging_directory.hpp"
 #include "run/destination.hpp"
 
 namespace sheaf {
@@ -42,62 +45,88 @@ class OutputDirectory final : public Destination {
 
   OutputDirectory(const OutputDirectory&) = delete;
   OutputDirectory& operator=(const OutputDirectory&) = delete;
-  ~OutputDirectory() override { discard(staging_); }
+  ~OutputDirectory() override {
+    if (staging_) warn_on_failure([&] { staging_->remove(); });
+  }
 
   void prepare() override {
     files_.create_directory(parent_);
-    clear_dead_runs();
-    // Another run that is clearing may take the directory between its making and its locking.
-    while (!lock_) {
-      staging_ = join_path(parent_, unique_hidden_name(stem_));
-      files_.create_directory(staging_);
-      try {
-        lock_ = files_.open_directory(staging_);
-      } catch (const SystemError& error) {
-        if (error.code() != ENOENT) throw;
-        continue;
-      }
-      if (lock_->try_lock() == Directory::Lock::busy || !exists(staging_)) lock_.reset();
-    }
+    StagingDirectory::clear_abandoned(files_, parent_, stem_);
+    built_ = staging_.emplace(files_, parent_, stem_) / "output";
+    files_.create_directory(built_);
   }
 
   std::unique_ptr<OutputFile> create(const std::string& name) override {
     return append_to(files_.create(place_for(name)), options_.sync);
   }
+
   void adopt(const std::string& name, const std::string& path) override {
     files_.link(path, place_for(name));
+  }
+
+  std::string make_work_directory() override {
+    std::string path = work_directory(work_directories_++);
+    files_.create_directory(path);
+    return path;
   }
 
   bool is_stream() const override { return false; }
 
   void commit() override {
+    for (std::size_t number = 0; number < work_directories_; ++number)
+      take_side_files(work_directory(number));
     if (options_.success_file) create("_SUCCESS")->close();
     if (options_.sync) {
       for (const std::string& directory : subdirectories_) files_.open_directory(directory)->sync();
-      lock_->sync();
+      files_.open_directory(built_)->sync();
     }
+    for (const std::string& name : names_) {
+      if (!exists(join_path(built_, name)))
+        throw Error(fmt::format("{} of {} was removed before the commit; run the job again", name,
+                                options_.output));
+    }
+
     // The lock makes runs that race for this output take turns, so that the second is told.
     const std::unique_ptr<Directory> old = replaced_ ? files_.open_directory(target_) : nullptr;
-    if (old && (old->try_lock() == Directory::Lock::busy || check_target() != replaced_))
+    if (old && (old->try_lock() == Directory::Lock::busy ||
+                !check_target().value_or(FileStatus{}).is_same_file(*replaced_)))
       refuse_race();
+
     if (!old) {
       rename_into_place();
-    } else if (files_.exchange(staging_, target_)) {
-      sync_or_undo([&] { files_.exchange(staging_, target_); });
+    } else if (files_.exchange(built_, target_)) {
+      sync_or_undo([&] { files_.exchange(built_, target_); });
     } else {
       replace_in_two_steps();
     }
   }
 
  private:
-  std::string place_for(const std::string& name) {
-    std::string path = join_path(staging_, name);
-    if (const std::string directory(parent_of(path)); directory != staging_) {
-      files_.create_directory(directory);
-      const std::scoped_lock lock(mutex_);
-      subdirectories_.insert(directory);
+  std::string work_directory(std::size_t number) const {
+    return *staging_ / fmt::format("task-{}", number);
+  }
+
+  void take_side_files(const std::string& directory) {
+    if (!exists(directory)) return;
+    for (const std::string& name : files_under(files_, directory)) {
+      const std::string path = join_path(directory, name);
+      if (options_.sync && files_.status(path).kind == FileStatus::Kind::regular)
+        files_.open(path)->sync();
+      files_.rename(path, place_for(name));
     }
-    return path;
+  }
+
+  std::string place_for(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    if (!names_.insert(name).second)
+      throw Error("the output file " + excerpt(name) +
+                  " is written twice; put the task's id in its name");
+    for (std::string_view below = parent_of(name); below != "."; below = parent_of(below)) {
+      if (const std::string directory = join_path(built_, below);
+          subdirectories_.insert(directory).second)
+        files_.create_directory(directory);
+    }
+    return join_path(built_, name);
   }
 
   bool exists(const std::string& path) const {
@@ -109,16 +138,15 @@ class OutputDirectory final : public Destination {
                 " meanwhile; this run's output is dropped");
   }
 
-  /// The identity of the output that will be replaced, if there is one.
-  std::optional<FileId> check_target() const {
+  /// The output that will be replaced, if there is one.
+  std::optional<FileStatus> check_target() const {
     const FileStatus status = files_.status(target_);
     if (status.kind == FileStatus::Kind::missing) return std::nullopt;
     const std::string& output = options_.output;
     if (status.kind != FileStatus::Kind::directory) {
       throw Error("the output " + output + " exists and is not a directory");
     }
-    if (status.id == files_.status(".").id ||
-        status.id.device != files_.status(parent_).id.device) {
+    if (target_ == files_.resolve(".") || status.id.device != files_.status(parent_).id.device) {
       throw Error("the output " + output + " is the working directory or a mount point, so it " +
                   "cannot appear in one step; name a directory inside it");
     }
@@ -134,7 +162,7 @@ class OutputDirectory final : public Destination {
                     ", which is not a job's output");
       }
     }
-    return status.id;
+    return status;
   }
 
   bool is_job_output(const std::string& name) const {
@@ -149,23 +177,9 @@ class OutputDirectory final : public Destination {
     });
   }
 
-  /// A staging directory that nobody has locked belongs to a run that was killed.
-  void clear_dead_runs() const {
-    for (const std::string& name : files_.open_directory(parent_)->names()) {
-      if (!name.starts_with(fmt::format(".{}{}", stem_, staging_mark))) continue;
-      const std::string path = join_path(parent_, name);
-      try {
-        const std::unique_ptr<Directory> found = files_.open_directory(path);
-        if (found->try_lock() == Directory::Lock::taken) discard(path);
-      } catch (const SystemError&) {
-        continue;  // It is gone already, or is another user's.
-      }
-    }
-  }
-
-  void discard(const std::string& path) const noexcept {
+  void warn_on_failure(const std::function<void()>& tidy_up) const noexcept {
     try {
-      if (!path.empty()) files_.remove_all(path);
+      tidy_up();
     } catch (const std::exception& error) {
       if (options_.on_warning) options_.on_warning(error.what());
     }
@@ -173,12 +187,12 @@ class OutputDirectory final : public Destination {
 
   void rename_into_place() const {
     try {
-      files_.rename(staging_, target_);
+      files_.rename(built_, target_);
     } catch (const SystemError& error) {
       if (error.code() == ENOTEMPTY || error.code() == EEXIST) refuse_race();
       throw;
     }
-    sync_or_undo([&] { files_.rename(target_, staging_); });
+    sync_or_undo([&] { files_.rename(target_, built_); });
   }
 
   /// A rename that cannot be made to last is taken back, so that a failed job has no output.
@@ -194,7 +208,7 @@ class OutputDirectory final : public Destination {
   /// For a file system that cannot exchange. A kill between the steps leaves the old output under
   /// a visible name, which no later run clears.
   void replace_in_two_steps() const {
-    const std::string aside = target_ + ".replaced-" + staging_.substr(staging_.size() - 8);
+    const std::string aside = target_ + fmt::format(".replaced-{:08x}", std::random_device()());
     files_.rename(target_, aside);
     try {
       rename_into_place();
@@ -202,7 +216,7 @@ class OutputDirectory final : public Destination {
       files_.rename(aside, target_);
       throw;
     }
-    discard(aside);
+    warn_on_failure([&] { files_.remove_all(aside); });
   }
 
   const Options& options_;
@@ -211,11 +225,12 @@ class OutputDirectory final : public Destination {
   std::string target_;
   std::string parent_;
   std::string stem_;
-  std::optional<FileId> replaced_;
-
-  std::string staging_;  // Holds the old output after an exchange.
-  std::unique_ptr<Directory> lock_;
+  std::optional<FileStatus> replaced_;
+  std::optional<StagingDirectory> staging_;
+  std::string built_;  // In staging_. It holds the old output after an exchange.
+  std::atomic<std::size_t> work_directories_ = 0;
   std::mutex mutex_;
+  std::set<std::string> names_;
   std::set<std::string> subdirectories_;
 };
 

@@ -98,6 +98,7 @@ class ReducePhase {
     detail::TaskState task;
     NamedOutputs::Sink named(context_.named, 'r', task);
     task.named = &named;
+    task.make_work_directory = context_.make_work_directory;
     task.stop_if_cancelled = [this] { stop_if_abandoned(); };
 
     std::uint64_t groups = 0;

@@ -45,6 +45,7 @@ class JobRun {
         run_one(stage, is_first ? first : FirstStage{}, is_first, &stage == &job.stages.back());
       }
     });
+    result_.counters.check();
     options_.stop_if_cancelled();
     destination_->commit();
     result_.counters.add(counter::bytes_written,
@@ -63,7 +64,6 @@ class JobRun {
       options.inputs.clear();
       options.pairs = &earlier;
       options.split = "directory";
-      options.depth.reset();
     }
     if (!is_last) options.reducers = std::max(options.reducers, 1U);
     return options;
@@ -90,7 +90,7 @@ class JobRun {
     const MakeWriter write = [this](const std::string& name, const WriterSetup& setup) {
       if (!name.empty() && destination_->is_stream())
         throw UsageError("named outputs are files, so this job needs -o DIR");
-      return registry_.writers.at(setup.options.writer)(setup);
+      return registry_.writers.at(setup.options.writer).make(setup);
     };
     const std::unique_ptr<Destination> nowhere = no_files();
     const Outlet last{options_.output.empty() ? keep : write, *destination_};

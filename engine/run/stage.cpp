@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "run/keys.hpp"
+#include "run/last_combine.hpp"
 #include "run/map_phase.hpp"
 #include "run/reduce_phase.hpp"
 #include "shuffle/compaction.hpp"
@@ -37,7 +38,12 @@ class Execution {
                std::min<std::size_t>(budget_.threads, 8)),
         named_(options_, stage.named.make_writer, store_,
                std::max<std::size_t>(budget_.run_bytes / 2, 1)),
-        context_{planned_, budget_, shares_, stage.clock, store_, named_, stage.keeper, result_} {}
+        context_{planned_, budget_, shares_, stage.clock, store_, named_, stage.keeper, result_} {
+    if (stage.keeper == nullptr)
+      context_.make_work_directory = [&stage] {
+        return stage.named.destination.make_work_directory();
+      };
+  }
 
   Result run() && {
     if (stage_.keeper != nullptr) stage_.keeper->start(planned_, budget_);
@@ -50,6 +56,9 @@ class Execution {
 
     std::vector<shuffle::Run> runs = run_map_phase(context_);
     count_map_output(runs);
+    if (planned_.job().last_combine)
+      runs = run_last_combine(context_, cut(runs, format, group_size), format);
+    count_reduce_input(runs);
     result_.seconds.map = lap();
     write(std::move(runs), format, group_size, targets(*writer_, format.parts),
           stage_.main.destination, true);
@@ -58,6 +67,7 @@ class Execution {
             stage_.named.destination, false);
     }
     count(counter::spilled_bytes, store_.spilled_bytes());
+    result_.counters.check();
     return std::move(result_);
   }
 
@@ -101,8 +111,8 @@ class Execution {
     }
     count(counter::maps, planned_.plan().tasks.size());
     count(counter::reduces, options_.reducers);
-    if (options_.reducers > 0) count(counter::reduce_input, records);
-    if (planned_.job().folds || planned_.job().combine) {
+
+    if (planned_.job().folds || planned_.combines()) {
       result_.counters.add(counter::map_output, result_.counters[counter::combine_input]);
       count(counter::combine_output, records);
     } else {
@@ -110,22 +120,39 @@ class Execution {
     }
   }
 
-  void write(std::vector<shuffle::Run> runs, shuffle::RecordFormat format,
-             const detail::GroupSize& group_size, std::span<const PartTarget> targets,
-             Destination& destination, bool is_main) {
+  void count_reduce_input(std::span<const shuffle::Run> runs) {
+    if (options_.reducers == 0) return;
+    count(counter::reduce_input, 0);
+    for (const shuffle::Run& run : runs) count(counter::reduce_input, run.end().index);
+  }
+
+  static std::uint64_t weight_of(std::span<const shuffle::Run> runs) {
+    std::uint64_t weight = 0;
+    for (const shuffle::Run& run : runs) weight += run.weight();
+    return weight;
+  }
+
+  /// The runs must outlive the result.
+  shuffle::Ranges cut(std::vector<shuffle::Run>& runs, shuffle::RecordFormat format,
+                      const detail::GroupSize& group_size) {
     for (const shuffle::Run& run : runs)
       count(counter::spilled, run.extent.in_memory() ? 0 : run.end().index);
     count(counter::spilled, shuffle::compact(runs, store_, compaction(runs, format)));
-    std::uint64_t weight = 0;
-    for (const shuffle::Run& run : runs) weight += run.weight();
+
     // In input order, a key does not start with the job's own, and there are no groups to keep
     // whole.
     const bool has_groups = format.order != shuffle::RecordFormat::Order::by_sequence;
-    const shuffle::Ranges ranges(runs, format, range_weight(weight, runs.size()),
-                                 has_groups ? group_size : nullptr);
+    return {runs, format, range_weight(weight_of(runs), runs.size()),
+            has_groups ? group_size : nullptr};
+  }
+
+  void write(std::vector<shuffle::Run> runs, shuffle::RecordFormat format,
+             const detail::GroupSize& group_size, std::span<const PartTarget> targets,
+             Destination& destination, bool is_main) {
+    const shuffle::Ranges ranges = cut(runs, format, group_size);
     result_.seconds.cut += lap();
 
-    run_reduce_phase(context_, {ranges, format, weight, targets, destination, is_main});
+    run_reduce_phase(context_, {ranges, format, weight_of(runs), targets, destination, is_main});
     result_.seconds.reduce += lap();
   }
 

@@ -31,6 +31,8 @@ struct StageContext {
   kept::Keeper* keeper = nullptr;
   /// Each phase adds its counters, spans and losses as it ends.
   Result& result;
+  /// For Task::make_work_directory. It may be unset.
+  std::function<std::string()> make_work_directory{};
 };
 
 }  // namespace sheaf

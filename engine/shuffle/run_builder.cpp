@@ -29,26 +29,44 @@ void MapOutput::seal(Staging& staging, bool may_combine) {
     record = RecordRef(next);
     next += record.size();
   }
-  const std::span<const RecordRef> sorted = staging.sorter.sort(staging.records);
   if (may_combine && rules.combine) {
-    RunBuilder combined(*this, false);
-    combined.aim(staging.first_sequence, 0);
-    rules.combine(sorted, combined);
-    combined.finish();
+    combine(staging);
   } else {
-    const std::size_t size = staging.bytes.size();
-    RunWriter writer(store_.allocate(size + Buffer::padding),
-                     size + staging.count * sort_overhead + staging.blob_bytes,
-                     staging.write_buffer);
-    writer.append(sorted);
-    Run run = std::move(writer).finish();
-    run.first_sequence = staging.first_sequence;
-    sealed_bytes_ += size;
-    const std::scoped_lock lock(mutex_);
-    runs_.push_back(std::move(run));
+    write_run(staging);
   }
   staging.bytes.clear();
+  staging.stretches.clear();
   staging.count = staging.blob_bytes = 0;
+}
+
+/// The emits of other workers belong between two stretches, so each is combined on its own, and
+/// its output takes its place in the order.
+void MapOutput::combine(Staging& staging) {
+  RunBuilder combined(*this, false);
+  staging.stretches.push_back({staging.count});
+  for (std::size_t i = 0; i + 1 < staging.stretches.size(); ++i) {
+    const Staging::Stretch stretch = staging.stretches[i];
+    const std::size_t count = staging.stretches[i + 1].first_record - stretch.first_record;
+    if (count == 0) continue;
+    combined.aim(stretch.first_sequence, 0);
+    rules.combine(
+        staging.sorter.sort(std::span(staging.records).subspan(stretch.first_record, count)),
+        stretch.first_sequence, combined);
+  }
+  combined.finish();
+}
+
+void MapOutput::write_run(Staging& staging) {
+  const std::size_t size = staging.bytes.size();
+  RunWriter writer(store_.allocate(size + Buffer::padding),
+                   size + staging.count * sort_overhead + staging.blob_bytes, staging.write_buffer);
+  writer.append(staging.sorter.sort(staging.records));
+  Run run = std::move(writer).finish();
+  run.first_sequence = staging.first_sequence;
+
+  sealed_bytes_ += size;
+  const std::scoped_lock lock(mutex_);
+  runs_.push_back(std::move(run));
 }
 
 void MapOutput::seal_soon(std::unique_ptr<Staging>& staging) {
@@ -79,6 +97,7 @@ RunBuilder::RunBuilder(MapOutput& output, bool may_combine)
     : output_(output),
       rules_(output.rules),
       may_combine_(may_combine),
+      combines_(may_combine && rules_.combine),
       format_(output.format()),
       part_size_(format_.part_size),
       key_prefix_(format_.key_prefix()),
@@ -91,7 +110,7 @@ std::optional<Blob> RunBuilder::set_apart(std::string_view value) {
   Store& store = output_.store();
   const bool must = value.size() > max_inline_value;
   // Memory for blobs is never given back, and a combiner would leave most of them unused.
-  if (!must && may_combine_ && rules_.combine) return std::nullopt;
+  if (!must && combines_) return std::nullopt;
   if (!must && value.size() > blob_space_.size()) {
     if (store.is_spilling()) return std::nullopt;
     blob_block_size_ = std::max(value.size(), std::min(2 * blob_block_size_, largest_block));
@@ -148,6 +167,9 @@ void RunBuilder::seal() {
     output_.seal(*staging_, false);
   }
   run_bytes_ = output_.run_bytes();
+  // A combiner may emit more than it is given, so its output needs numbers to spare.
+  constexpr std::uint64_t spare_numbers = std::uint64_t{1} << 26U;
+  if (combines_) aim(sequence_ + spare_numbers, part_);
 }
 
 void RunBuilder::end_piece() {

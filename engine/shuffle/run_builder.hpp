@@ -18,12 +18,19 @@ namespace sheaf::shuffle {
 
 /// Unsorted records, few enough to be sorted in cache.
 struct Staging {
+  struct Stretch {
+    std::size_t first_record = 0;
+    std::uint64_t first_sequence = 0;
+  };
+
   explicit Staging(RecordFormat format) : sorter(format) {}
 
   Buffer bytes;
   std::size_t count = 0;
   std::uint64_t blob_bytes = 0;
   std::uint64_t first_sequence = 0;
+  /// With a combiner: where each stretch of consecutive emits starts.
+  std::vector<Stretch> stretches;
   std::vector<RecordRef> records;
   Sorter sorter;
   Buffer write_buffer;
@@ -32,8 +39,9 @@ struct Staging {
 /// The sorted runs that all workers' map output becomes. Threads use it at once.
 class MapOutput {
  public:
-  /// Makes fewer pairs of sorted records.
-  using Combine = std::function<void(std::span<const RecordRef> sorted, detail::Collector& output)>;
+  /// Makes fewer pairs of the sorted records of one stretch, whose first emit had this number.
+  using Combine = std::function<void(std::span<const RecordRef> sorted, std::uint64_t sequence,
+                                     detail::Collector& output)>;
 
   struct Rules {
     Partitioner partitioner{};  // Unset: pairs go to the part that RunBuilder::aim() names.
@@ -68,6 +76,9 @@ class MapOutput {
   std::vector<Run> finish();
 
  private:
+  void combine(Staging& staging);
+  void write_run(Staging& staging);
+
   RecordFormat format_;
   Store& store_;
   std::size_t max_run_bytes_;
@@ -88,6 +99,7 @@ class RunBuilder final : public detail::Collector {
   void aim(std::uint64_t sequence, std::uint32_t part) {
     sequence_ = sequence;
     part_ = part;
+    if (combines_) staging_->stretches.push_back({staging_->count, sequence});
   }
   /// Ends the run here if it is of a fair size. Values then mostly lie in order across runs.
   void end_piece();
@@ -103,6 +115,7 @@ class RunBuilder final : public detail::Collector {
   MapOutput& output_;
   const MapOutput::Rules& rules_;
   bool may_combine_;
+  bool combines_;
   RecordFormat format_;
   std::size_t part_size_;
   std::size_t key_prefix_;

@@ -1,6 +1,8 @@
 // Gives each directory that the walk found one name, by a rule that does not depend on timing:
 // outer arguments before inner ones, and real paths before paths through links.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -16,24 +18,19 @@ namespace {
 
 struct Place {
   std::string path;
-  FileId id;
-  std::size_t depth = 0;
+  WalkedDirectory* directory = nullptr;
+  std::string unit;
+  std::size_t depth = 0;  // Levels below the input through which it was reached.
 };
 
 class Lister {
  public:
   explicit Lister(const Options& options)
-      : options_(options), files_(*options.files), filter_(options) {
-    for (const std::string& path : options.own_files) {
-      const FileStatus status = files_.status(path);
-      if (status.kind != FileStatus::Kind::missing) own_.push_back(status.id);
-    }
-    if (!options.cache.empty()) own_.push_back(files_.status(options.cache).id);
-    if (!options.writes_directory()) return;
-    if (const FileStatus output = files_.status(options.output);
-        output.kind == FileStatus::Kind::directory) {
-      output_ = Place{files_.resolve(options.output), output.id};
-    }
+      : options_(options), files_(*options.files), filter_(options), walk_(options, filter_) {
+    for (const std::string& path : options.own_files) skip_if_directory(path);
+    if (!options.cache.empty()) skip_if_directory(options.cache);
+    if (options.writes_directory() && skip_if_directory(options.output))
+      output_ = files_.resolve(options.output);
   }
 
   Listing list() && {
@@ -43,12 +40,17 @@ class Lister {
       throw Error(
           "every input was skipped for its name; --hidden reads names that start with _ or .");
     }
-    walk();
-    for (const Root& root : roots_) name_tree(root.place);
+
+    for (const Place& root : walk()) name_tree(root);
     for (; !linked_.empty(); linked_.pop_front()) name_tree(linked_.front());
     add_named_files();
     drop_own_files();
-    std::ranges::sort(listing_.directories, {}, &ListedDirectory::path);
+    if (listing_.directories.empty() && (listing_.filtered > 0 || !options_.include.empty()))
+      refuse_patterns();
+
+    std::ranges::sort(listing_.directories, {}, [](const ListedDirectory& directory) {
+      return std::tie(directory.unit, directory.path);
+    });
     return std::move(listing_);
   }
 
@@ -56,15 +58,43 @@ class Lister {
   struct Root {
     bool is_link = false;
     std::string resolved;
-    Place place;
+    std::string path;
+    std::uint64_t device = 0;
+
+    auto operator<=>(const Root&) const = default;
   };
+
+  bool skip_if_directory(const std::string& path) {
+    if (files_.status(path).kind != FileStatus::Kind::directory) return false;
+    walk_.find(path);
+    return true;
+  }
+
+  void leave_out(const std::string& path) {
+    constexpr std::size_t most_shown = 5;
+    if (listing_.filtered++ < most_shown) left_out_.push_back(path);
+  }
+
+  [[noreturn]] void refuse_patterns() const {
+    std::string flags;
+    for (const std::string& pattern : options_.include)
+      flags += "--include " + excerpt(pattern) + " ";
+    for (const std::string& pattern : options_.exclude)
+      flags += "--exclude " + excerpt(pattern) + " ";
+    if (left_out_.empty()) throw Error(flags + "leaves no file to read: the input is empty");
+    throw Error(fmt::format("{}leaves no file to read. The input has {}{}", flags,
+                            fmt::join(left_out_, ", "),
+                            listing_.filtered > left_out_.size()
+                                ? fmt::format(" and {} more", listing_.filtered - left_out_.size())
+                                : ""));
+  }
 
   void warn(const std::string& message) const {
     if (options_.on_warning) options_.on_warning(message);
   }
 
   void refuse_if_output(const std::string& path) const {
-    if (output_ && is_within(files_.resolve(path), output_->path)) {
+    if (output_ && is_within(files_.resolve(path), *output_)) {
       throw Error("the output " + options_.output + " holds the input " + path +
                   "; choose another");
     }
@@ -94,41 +124,42 @@ class Lister {
     if (status.kind == FileStatus::Kind::missing || status.kind == FileStatus::Kind::link_cycle) {
       throw Error("the input " + path + " is a link that leads nowhere");
     }
-    const bool is_stream = status.kind == FileStatus::Kind::stream;
-    if (!is_stream) refuse_if_output(path);
+    if (status.kind != FileStatus::Kind::stream) refuse_if_output(path);
+
     if (status.kind == FileStatus::Kind::directory) {
-      roots_.push_back({status.is_link, files_.resolve(path), {path, status.id}});
-    } else if (filter_.keeps_file(path)) {
+      roots_.push_back({status.is_link, files_.resolve(path), path, status.id.device});
+    } else if (filter_.keeps_file(path, 1)) {
       named_files_[std::string(parent_of(path))].push_back(
-          {std::string(base_name(path)), is_stream ? 0 : status.size, status.id.inode, is_stream});
+          ListedFile::of(std::string(base_name(path)), status));
     } else {
-      ++listing_.filtered;
+      leave_out(path);
     }
   }
 
-  void walk() {
-    std::ranges::sort(roots_, {}, [](const Root& root) {
-      return std::tie(root.is_link, root.resolved, root.place.path);
-    });
-    Walk walk(options_);
-    if (output_) walk.skip(output_->id);
-    for (const FileId id : own_) walk.skip(id);
-    for (const Root& root : roots_) walk.add(root.place.path, root.place.id);
-    unnamed_ = walk.finish();
+  std::vector<Place> walk() {
+    std::ranges::sort(roots_);
+    std::vector<Place> places;
+    places.reserve(roots_.size());
+    for (const Root& root : roots_)
+      places.push_back({root.path, &walk_.add(root.path, root.resolved, root.device), root.path});
+    walk_.wait();
+    return places;
   }
 
   void name_tree(const Place& root) {
     for (std::vector<Place> stack{root}; !stack.empty();) {
       const Place place = std::move(stack.back());
       stack.pop_back();
-      auto entry = unnamed_.extract(place.id);
-      if (entry.empty()) continue;
-      WalkedDirectory& directory = entry.mapped();
+      WalkedDirectory& directory = *place.directory;
+      if (std::exchange(directory.is_named, true)) continue;
+
       check_entries(place, directory);
       for (const WalkedDirectory::Child& child : directory.children) {
-        Place below{join_path(place.path, child.name), child.id, place.depth + 1};
-        if (!filter_.keeps_directory(below.path)) {
-          ++listing_.filtered;
+        const std::string path = join_path(place.path, child.name);
+        const bool is_inside_unit = options_.depth && place.depth >= *options_.depth;
+        Place below{path, child.directory, is_inside_unit ? place.unit : path, place.depth + 1};
+        if (child.directory == nullptr || !filter_.keeps_directory(path, below.depth)) {
+          leave_out(path);
         } else if (child.is_link) {
           linked_.push_back(std::move(below));
         } else {
@@ -144,14 +175,14 @@ class Lister {
     listing_.hidden += directory.hidden;
     for (const std::string& name : directory.broken) {
       const std::string path = join_path(place.path, name);
-      if (filter_.keeps_file(path)) {
+      if (filter_.keeps_file(path, place.depth + 1)) {
         throw Error(path +
                     " is a link that leads nowhere, or was just removed; --exclude skips it");
       }
     }
     for (const std::string& name : directory.links) {
       const std::string path = join_path(place.path, name);
-      if (filter_.keeps_directory(path)) refuse_if_output(path);
+      if (filter_.keeps_directory(path, place.depth + 1)) refuse_if_output(path);
     }
     for (const std::string& name : directory.special) {
       ++listing_.special;
@@ -161,25 +192,26 @@ class Lister {
 
   void add_files(const Place& place, std::vector<ListedFile> files) {
     if (filter_.has_patterns()) {
-      listing_.filtered += std::erase_if(files, [&](const ListedFile& file) {
-        return !filter_.keeps_file(join_path(place.path, file.name));
+      std::erase_if(files, [&](const ListedFile& file) {
+        const std::string path = join_path(place.path, file.name);
+        if (filter_.keeps_file(path, place.depth + 1)) return false;
+        leave_out(path);
+        return true;
       });
     }
-    if (files.empty()) return;
-    listing_.directories.push_back({place.path, place.id, place.depth, std::move(files)});
+    // Listed even if it is empty, since a file that is an argument may join it.
+    place.directory->listed = listing_.directories.size();
+    listing_.directories.push_back({place.path, place.unit, std::move(files)});
   }
 
   /// A file that is an argument joins the others of its directory, however that was spelt.
   void add_named_files() {
-    if (named_files_.empty()) return;
-    std::map<FileId, std::size_t> index;
-    for (const ListedDirectory& directory : listing_.directories)
-      index.emplace(directory.id, index.size());
+    WalkedDirectory standard_input;
     for (auto& [path, named] : named_files_) {
-      const FileId id = path.empty() ? FileId{} : files_.status(path).id;
-      const auto [entry, is_new] = index.emplace(id, index.size());
-      if (is_new) listing_.directories.push_back({path, id, 0, {}});
-      std::vector<ListedFile>& files = listing_.directories[entry->second].files;
+      WalkedDirectory& directory = path.empty() ? standard_input : walk_.find(path);
+      if (!directory.listed) add_files({path, &directory, path}, {});
+
+      std::vector<ListedFile>& files = listing_.directories[*directory.listed].files;
       std::ranges::move(named, std::back_inserter(files));
       std::ranges::stable_sort(files, {}, &ListedFile::name);
       files.erase(std::ranges::unique(files, {}, &ListedFile::name).begin(), files.end());
@@ -187,12 +219,13 @@ class Lister {
   }
 
   void drop_own_files() {
-    for (const FileId id : own_) {
-      for (ListedDirectory& directory : listing_.directories) {
-        if (directory.id.device != id.device) continue;
-        std::erase_if(directory.files, [&](const ListedFile& file) {
-          return file.inode == id.inode && !file.is_stream;
-        });
+    for (const std::string& own : options_.own_files) {
+      if (files_.status(own).kind != FileStatus::Kind::regular) continue;
+      for (const std::string& path : {tidy_path(own), files_.resolve(own)}) {
+        const std::optional<std::size_t> listed = walk_.find(std::string(parent_of(path))).listed;
+        if (!listed) continue;
+        std::erase_if(listing_.directories[*listed].files,
+                      [&](const ListedFile& file) { return file.name == base_name(path); });
       }
     }
     std::erase_if(listing_.directories,
@@ -201,14 +234,15 @@ class Lister {
 
   const Options& options_;
   FileSystem& files_;
-  std::vector<FileId> own_;
   NameFilter filter_;
-  std::optional<Place> output_;
+  Walk walk_;
+  std::optional<std::string> output_;  // Resolved, if it exists.
+  std::vector<std::string> left_out_;  // The first few.
 
   std::size_t accepted_ = 0;
   std::vector<Root> roots_;
   std::map<std::string, std::vector<ListedFile>> named_files_;
-  std::map<FileId, WalkedDirectory> unnamed_;
+
   std::deque<Place> linked_;
   Listing listing_;
 };

@@ -1,40 +1,56 @@
 #include "split/name_filter.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "io/paths.hpp"
 
 namespace sheaf {
-namespace {
 
-bool matches_any(const std::vector<std::string>& patterns, const std::string& path) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const std::string tidy = tidy_path(pattern);
-    std::size_t start = 0;
-    do {
-      if (::fnmatch(tidy.c_str(), path.c_str() + start, FNM_PATHNAME) == 0) return true;
-      start = path.find('/', start) + 1;
-    } while (start != 0);
-    return false;
-  });
+NameFilter::NameFilter(const Options& options)
+    : reads_hidden_(options.hidden), exclude_(options.exclude.begin(), options.exclude.end()) {
+  for (const std::string& pattern : options.include) {
+    if (pattern.starts_with('!')) {
+      exclude_.emplace_back(pattern.substr(1));
+    } else {
+      include_.emplace_back(pattern);
+    }
+  }
 }
-
-}  // namespace
 
 bool NameFilter::hides(std::string_view name) const {
   if (name == "." || name == ".." || !(name.starts_with('_') || name.starts_with('.')))
     return false;
-  return !options_.hidden || name.find(staging_mark) != std::string_view::npos;
+  return !reads_hidden_ || name.find(staging_mark) != std::string_view::npos;
 }
 
-bool NameFilter::keeps_directory(const std::string& path) const {
-  return !matches_any(options_.exclude, path);
+bool NameFilter::excludes_name(const std::string& name) const {
+  return std::ranges::any_of(exclude_, [&](const Glob& glob) {
+    return !glob.is_anchored() && glob.matches({&name, 1}, 1);
+  });
 }
 
-bool NameFilter::keeps_file(const std::string& path) const {
-  return keeps_directory(path) && (options_.include.empty() || matches_any(options_.include, path));
+bool NameFilter::keeps_directory(const std::string& path, std::size_t depth) const {
+  if (exclude_.empty()) return true;
+  const std::vector<std::string> parts = parts_of(path);
+  return std::ranges::none_of(exclude_,
+                              [&](const Glob& glob) { return glob.matches(parts, depth); });
+}
+
+bool NameFilter::keeps_file(const std::string& path, std::size_t depth) const {
+  const std::vector<std::string> parts = parts_of(path);
+  const auto matches_file = [&](const Glob& glob) {
+    return !glob.is_for_directories() && glob.matches(parts, depth);
+  };
+  const auto includes = [&](const Glob& glob) {
+    if (matches_file(glob)) return true;
+    // "*.log" is not meant for what lies in a directory named old.log.
+    for (std::size_t up = 1; up < depth && !glob.ends_in_any_name(); ++up) {
+      if (glob.matches(std::span(parts).first(parts.size() - up), depth - up)) return true;
+    }
+    return false;
+  };
+  return std::ranges::none_of(exclude_, matches_file) &&
+         (include_.empty() || std::ranges::any_of(include_, includes));
 }
 
 }  // namespace sheaf

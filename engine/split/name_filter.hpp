@@ -2,24 +2,31 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sheaf/options.hpp"
+#include "split/glob.hpp"
 
 namespace sheaf {
 
-/// Decides by name what belongs to the input.
+/// Decides by name what belongs to the input. A `depth` counts the parts of a path that lie below
+/// the input through which it was reached.
 class NameFilter {
  public:
-  explicit NameFilter(const Options& options) : options_(options) {}
+  explicit NameFilter(const Options& options);
 
   bool hides(std::string_view name) const;
-  bool has_patterns() const { return !options_.include.empty() || !options_.exclude.empty(); }
-  /// A pattern matches whole parts at the end of the path: "*.log", or "2024-*/*.log".
-  bool keeps_directory(const std::string& path) const;
-  bool keeps_file(const std::string& path) const;
+  bool has_patterns() const { return !include_.empty() || !exclude_.empty(); }
+
+  /// Whether a directory of this name is left out wherever it lies.
+  bool excludes_name(const std::string& name) const;
+  bool keeps_directory(const std::string& path, std::size_t depth) const;
+  bool keeps_file(const std::string& path, std::size_t depth) const;
 
  private:
-  const Options& options_;
+  bool reads_hidden_;
+  std::vector<Glob> include_;
+  std::vector<Glob> exclude_;
 };
 
 }  // namespace sheaf

@@ -39,8 +39,9 @@ std::vector<Piece> make_pieces(const Plan& plan,
       }
       if (open) {
         const Piece& last = pieces.back();
-        open = !(share > 0 && last.cost + slice.length > share) &&
-               !(task.mapper_per_directory && last.slices.back().directory != slice.directory);
+        open =
+            !(share > 0 && last.cost + slice.length > share) &&
+            !(task.mapper_per_directory && plan.unit_of(last.slices.back()) != plan.unit_of(slice));
       }
       if (!open) pieces.push_back({index, std::span(&slice, 0)});
       open = true;

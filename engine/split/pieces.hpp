@@ -10,7 +10,7 @@
 
 namespace sheaf {
 
-/// What one mapper instance reads: a task, one directory of a packed task, or a share of a task
+/// What one mapper instance reads: a task, one unit of a packed task, or a share of a task
 /// whose mapper is stateless.
 struct Piece {
   std::size_t task = 0;

@@ -14,9 +14,9 @@ namespace {
 [[noreturn]] void refuse(const std::string& fault) { throw Error("the plan is refused: " + fault); }
 
 void check_listing(const Listing& listing) {
-  std::set<FileId> seen;
+  std::set<std::string_view> seen;
   for (const ListedDirectory& directory : listing.directories) {
-    if (!seen.insert(directory.id).second) refuse(directory.path + " is listed twice");
+    if (!seen.insert(directory.path).second) refuse(directory.path + " is listed twice");
     const auto wrong =
         std::ranges::adjacent_find(directory.files, std::greater_equal(), &ListedFile::name);
     if (wrong != directory.files.end()) {
@@ -82,21 +82,28 @@ void check_coverage(const Plan& plan, const std::function<bool(const Slice&)>& c
   }
 }
 
-void check_whole_directories(const Plan& plan) {
+void check_whole_units(const Plan& plan) {
+  const std::vector<ListedDirectory>& directories = plan.listing.directories;
+  const auto is_in = [&](std::uint32_t directory, const std::string& unit) {
+    return directory < directories.size() && directories[directory].unit == unit;
+  };
+
   for (const PlannedTask& task : plan.tasks) {
-    for (std::size_t start = 0; start < task.slices.size();) {
-      const std::uint32_t index = task.slices[start].directory;
-      const ListedDirectory& directory = plan.listing.directories[index];
-      if (start > 0 && !task.mapper_per_directory) {
-        refuse("one mapper would see " + directory.path + " and another directory");
-      }
-      for (std::uint32_t file = 0; file < directory.files.size(); ++file, ++start) {
-        const Slice* slice = start < task.slices.size() ? &task.slices[start] : nullptr;
-        if (slice == nullptr || slice->directory != index || slice->file != file ||
-            slice->length != directory.files[file].size) {
-          refuse(directory.path + " would not reach one mapper whole and in order");
+    for (auto slice = task.slices.begin(); slice != task.slices.end();) {
+      const std::string& unit = plan.unit_of(*slice);
+      if (slice != task.slices.begin() && !task.mapper_per_directory)
+        refuse("one mapper would see " + unit + " and another directory");
+
+      bool is_whole = !is_in(slice->directory - 1, unit);
+      for (std::uint32_t directory = slice->directory; is_whole && is_in(directory, unit);
+           ++directory) {
+        const std::vector<ListedFile>& files = directories[directory].files;
+        for (std::uint32_t file = 0; is_whole && file < files.size(); ++file) {
+          is_whole = slice != task.slices.end() && slice->directory == directory &&
+                     slice->file == file && (slice++)->length == files[file].size;
         }
       }
+      if (!is_whole) refuse(unit + " would not reach one mapper whole and in order");
     }
   }
 }

@@ -10,7 +10,7 @@ namespace sheaf {
 /// only files that can be cut are cut.
 void check_coverage(const Plan& plan, const std::function<bool(const Slice&)>& can_cut);
 
-/// Throws unless each directory goes whole and in order to a mapper that sees no other.
-void check_whole_directories(const Plan& plan);
+/// Throws unless each unit goes whole and in order to a mapper that sees no other.
+void check_whole_units(const Plan& plan);
 
 }  // namespace sheaf

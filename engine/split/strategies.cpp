@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
-#include "io/paths.hpp"
 #include "sheaf/registry.hpp"
 
 namespace sheaf {
@@ -36,35 +34,21 @@ void for_each_range(const SplitRequest& request, Visit visit) {
   });
 }
 
-std::vector<PlannedTask> whole_directories(const Listing& listing) {
-  std::vector<PlannedTask> tasks(listing.directories.size());
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    tasks[i].directory = listing.directories[i].path;
-    tasks[i].slices.reserve(listing.directories[i].files.size());
-  }
-  for_each_file(listing,
-                [&](const Slice& slice) { tasks[slice.directory].slices.push_back(slice); });
-  return tasks;
-}
-
 std::vector<PlannedTask> by_directory(const SplitRequest& request) {
-  if (!request.options.depth) return whole_directories(request.listing);
-  std::map<std::string_view, PlannedTask> subtrees;
+  std::vector<PlannedTask> tasks;
   for_each_file(request.listing, [&](const Slice& slice) {
     const ListedDirectory& directory = request.listing.directories[slice.directory];
-    std::string_view top = directory.path;
-    for (auto depth = directory.depth; depth > *request.options.depth; --depth)
-      top = parent_of(top);
-    subtrees[top].slices.push_back(slice);
+    if (slice.file == 0 && (tasks.empty() || tasks.back().directory != directory.unit)) {
+      tasks.push_back({{}, directory.unit});
+      tasks.back().slices.reserve(directory.files.size());
+    }
+    tasks.back().slices.push_back(slice);
   });
-  std::vector<PlannedTask> tasks;
-  tasks.reserve(subtrees.size());
-  for (auto& [top, task] : subtrees) tasks.push_back({std::move(task.slices), std::string(top)});
   return tasks;
 }
 
 PlannedTask task_of(const Listing& listing, const Slice& slice) {
-  return {{slice}, listing.directories[slice.directory].path};
+  return {{slice}, listing.directories[slice.directory].unit};
 }
 
 std::vector<PlannedTask> by_file(const SplitRequest& request) {
@@ -115,7 +99,7 @@ std::vector<PlannedTask> combine(const SplitRequest& request) {
 
 std::vector<PlannedTask> pack(const SplitRequest& request) {
   Gatherer gatherer(request.size);
-  for (PlannedTask& task : whole_directories(request.listing)) {
+  for (PlannedTask& task : by_directory(request)) {
     task.mapper_per_directory = true;
     gatherer.add(std::move(task));
   }
@@ -138,8 +122,7 @@ std::uint64_t default_split_size(std::uint64_t input_bytes) {
 }
 
 bool may_break_directories(const Options& options) {
-  return options.split == "file" || options.split == "size" || options.split == "combine" ||
-         options.depth.has_value();
+  return options.split == "file" || options.split == "size" || options.split == "combine";
 }
 
 std::uint64_t PlannedTask::bytes() const {

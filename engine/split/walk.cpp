@@ -30,21 +30,38 @@ std::vector<FileStatus> examine_all(Directory& directory, const std::vector<std:
 
 }  // namespace
 
-void Walk::add(const std::string& path, FileId id) {
-  std::unique_lock lock(mutex_);
-  const auto [entry, is_new] = directories_.try_emplace(id);
-  lock.unlock();
-  if (!is_new) return;
-  tasks_.run([this, path, &directory = entry->second] {
+std::pair<WalkedDirectory&, bool> Walk::find(const std::string& resolved, std::uint64_t device) {
+  std::pair identity(device, options_.files->identify(resolved));
+  const std::scoped_lock lock(mutex_);
+  WalkedDirectory*& at_path = by_path_[resolved];
+  if (at_path != nullptr) return {*at_path, false};
+
+  const auto [entry, is_new] = by_identity_.try_emplace(std::move(identity));
+  if (is_new) entry->second = &directories_.emplace_back();
+  at_path = entry->second;
+  return {*at_path, is_new};
+}
+
+WalkedDirectory& Walk::find(const std::string& path) {
+  return find(options_.files->resolve(path), options_.files->status(path).id.device).first;
+}
+
+WalkedDirectory& Walk::add(const std::string& path, const std::string& resolved,
+                           std::uint64_t device) {
+  const std::pair<WalkedDirectory&, bool> found = find(resolved, device);
+  if (!found.second) return found.first;
+
+  tasks_.run([this, path, resolved, &directory = found.first] {
     try {
-      read(path, directory);
+      read(path, resolved, directory);
     } catch (...) {
       directory.failure = std::current_exception();
     }
   });
+  return found.first;
 }
 
-void Walk::read(const std::string& path, WalkedDirectory& directory) {
+void Walk::read(const std::string& path, const std::string& resolved, WalkedDirectory& directory) {
   std::vector<std::string> names;
   std::vector<FileStatus> statuses;
   // Isolated, so that a thread which waits here does not open a second directory meanwhile.
@@ -63,22 +80,22 @@ void Walk::read(const std::string& path, WalkedDirectory& directory) {
     switch (status.kind) {
       case FileStatus::Kind::regular:
         if (status.is_link) directory.links.push_back(name);
-        directory.files.push_back({std::move(name), status.size, status.id.inode});
+        directory.files.push_back(ListedFile::of(std::move(name), status));
         break;
       case FileStatus::Kind::directory:
         if (status.is_link) directory.links.push_back(name);
-        if (filter_.keeps_directory(name)) add(join_path(path, name), status.id);
-        directory.children.push_back({std::move(name), status.id, status.is_link});
+        directory.children.push_back({name, nullptr, status.is_link});
+        if (!filter_.excludes_name(name)) {
+          const std::string child = join_path(path, name);
+          directory.children.back().directory = &add(
+              child, status.is_link ? options_.files->resolve(child) : join_path(resolved, name),
+              status.id.device);
+        }
         break;
       case FileStatus::Kind::missing: directory.broken.push_back(std::move(name)); break;
       default: directory.special.push_back(std::move(name));
     }
   }
-}
-
-std::map<FileId, WalkedDirectory> Walk::finish() {
-  tasks_.wait();
-  return std::move(directories_);
 }
 
 }  // namespace sheaf

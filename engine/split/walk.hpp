@@ -2,9 +2,11 @@
 
 #include <tbb/task_group.h>
 
+#include <deque>
 #include <exception>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +19,7 @@ namespace sheaf {
 struct WalkedDirectory {
   struct Child {
     std::string name;
-    FileId id;
+    WalkedDirectory* directory = nullptr;  // Null if --exclude leaves it out.
     bool is_link = false;
   };
 
@@ -28,26 +30,38 @@ struct WalkedDirectory {
   std::vector<std::string> special;  // Pipes, devices and link cycles.
   std::uint64_t hidden = 0;
   std::exception_ptr failure;  // An error only if the directory turns out to be wanted.
+
+  // For whoever names the directories afterwards.
+  bool is_named = false;
+  std::optional<std::size_t> listed;  // Its place in the listing.
 };
 
-/// Reads every directory under some roots once, in parallel.
+/// Reads every directory under some roots once, in parallel. What it returns lasts as long as it.
 class Walk {
  public:
-  explicit Walk(const Options& options) : options_(options), filter_(options) {}
+  Walk(const Options& options, const NameFilter& filter) : options_(options), filter_(filter) {}
+  Walk(const Walk&) = delete;
+  Walk& operator=(const Walk&) = delete;
+  ~Walk() noexcept { wait(); }
 
-  /// Starts on a directory, unless it was seen or skipped before.
-  void add(const std::string& path, FileId id);
-  void skip(FileId id) { directories_[id]; }
-  /// Waits for all of them.
-  std::map<FileId, WalkedDirectory> finish();
+  /// Starts on a directory, unless it was added or found before.
+  WalkedDirectory& add(const std::string& path, const std::string& resolved, std::uint64_t device);
+  /// The directory at a path. One that is new stays empty, and is never read.
+  WalkedDirectory& find(const std::string& path);
+  void wait() { tasks_.wait(); }
 
  private:
-  void read(const std::string& path, WalkedDirectory& directory);
+  /// Also says whether it is new.
+  std::pair<WalkedDirectory&, bool> find(const std::string& resolved, std::uint64_t device);
+  void read(const std::string& path, const std::string& resolved, WalkedDirectory& directory);
 
   const Options& options_;
-  NameFilter filter_;
+  const NameFilter& filter_;
   std::mutex mutex_;
-  std::map<FileId, WalkedDirectory> directories_;
+  std::deque<WalkedDirectory> directories_;
+  // An identity need not last for the whole walk, and a path does not see through a bind mount.
+  std::map<std::string, WalkedDirectory*> by_path_;
+  std::map<std::pair<std::uint64_t, std::string>, WalkedDirectory*> by_identity_;
   tbb::task_group tasks_;
 };
 

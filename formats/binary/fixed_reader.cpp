@@ -7,11 +7,13 @@
 namespace sheaf {
 namespace {
 
+constexpr Setting record_size{"record-size", Setting::Form::size, "SIZE", "For --reader fixed"};
+
 /// Records of one size: plain bytes, or Java records, which then can be cut anywhere.
 class FixedFormat final : public InputFormat {
  public:
   explicit FixedFormat(const ReaderSetup& setup)
-      : size(setup.options.record_size),
+      : size(setup.options.settings.number(record_size).value_or(0)),
         spec(java::RecordSpec::is_given(setup.options, setup.request)
                  ? std::optional(java::RecordSpec(setup))
                  : std::nullopt),
@@ -93,8 +95,10 @@ std::unique_ptr<Reader> FixedFormat::open(Input& input) const {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_fixed_reader(const ReaderSetup& setup) {
-  return std::make_unique<FixedFormat>(setup);
+ReaderEntry fixed_reader() {
+  return {make_format<FixedFormat>,
+          [](const Probe& probe) { return probe.options.settings.has(record_size); },
+          {record_size, java::schema_setting}};
 }
 
 }  // namespace sheaf

@@ -38,8 +38,6 @@ class WholeFormat final : public InputFormat {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_whole_reader(const ReaderSetup& setup) {
-  return std::make_unique<WholeFormat>(setup);
-}
+ReaderEntry whole_reader() { return {make_format<WholeFormat>}; }
 
 }  // namespace sheaf

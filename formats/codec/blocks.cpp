@@ -81,7 +81,13 @@ class BlockCompressor final : public Compressor {
 /// Takes each group for a stream.
 class BlockDecompressor final : public Decompressor {
  public:
-  explicit BlockDecompressor(const BlockCodec& codec) : codec_(codec) {}
+  enum class Framing : std::uint8_t {
+    hadoop,
+    legacy_lz4,  // Blocks of up to 8 MiB, each after its little-endian size. Each is a group.
+  };
+
+  explicit BlockDecompressor(const BlockCodec& codec, Framing framing = Framing::hadoop)
+      : codec_(codec), is_legacy_(framing == Framing::legacy_lz4) {}
 
   void reset() override {
     group_left_.reset();
@@ -91,7 +97,7 @@ class BlockDecompressor final : public Decompressor {
   }
 
   bool step(std::string_view& in, std::span<char>& out) override {
-    if (!group_left_) group_left_ = take_size(in);
+    if (!group_left_) group_left_ = is_legacy_ ? 8 * mib : take_size(in);
     if (!group_left_) return false;
     if (waiting_.empty() && *group_left_ > 0) {
       if (const std::optional<std::string_view> block = take_block(in))
@@ -107,9 +113,10 @@ class BlockDecompressor final : public Decompressor {
   /// Hadoop's buffer is 256 KiB unless it is configured otherwise.
   static constexpr std::size_t max_block = 64 * mib;
 
-  static std::optional<std::size_t> take_size(std::string_view& in) {
+  std::optional<std::size_t> take_size(std::string_view& in) const {
     if (in.size() < sizeof(std::uint32_t)) return std::nullopt;
-    const std::size_t size = load_big_endian<std::uint32_t>(in.data());
+    const std::size_t size =
+        is_legacy_ ? load<std::uint32_t>(in.data()) : load_big_endian<std::uint32_t>(in.data());
     in.remove_prefix(sizeof(std::uint32_t));
     return size;
   }
@@ -140,7 +147,7 @@ class BlockDecompressor final : public Decompressor {
     const std::optional<std::size_t> size =
         codec_.decompress(block, {in_place ? out.data() : decoded_.extend(most), most});
     if (!size) throw Malformed("a block cannot be decoded");
-    group_left -= *size;
+    group_left = is_legacy_ ? 0 : group_left - *size;
     if (in_place) {
       out = out.subspan(*size);
     } else {
@@ -149,6 +156,7 @@ class BlockDecompressor final : public Decompressor {
   }
 
   const BlockCodec& codec_;
+  bool is_legacy_;
   std::optional<std::size_t> group_left_;
   std::optional<std::size_t> block_size_;
   Buffer gathered_;  // A block that arrives in several steps.
@@ -164,11 +172,20 @@ class Lz4Decompressor final : public Decompressor {
   void reset() override {
     is_frame_.reset();
     groups_.reset();
+    legacy_blocks_.reset();
   }
 
   bool step(std::string_view& in, std::span<char>& out) override {
-    if (!is_frame_) is_frame_ = in.starts_with("\x04\x22\x4d\x18");
-    if (!*is_frame_) return groups_.step(in, out);
+    if (!is_frame_) {
+      const std::uint32_t magic = in.size() < sizeof magic ? 0 : load<std::uint32_t>(in.data());
+      is_frame_ = magic == frame_magic || magic / 16 == skippable_magic / 16;
+      is_legacy_ = magic == legacy_magic || (is_legacy_ && !*is_frame_);
+      if (magic == legacy_magic) {
+        in.remove_prefix(sizeof magic);
+        return true;
+      }
+    }
+    if (!*is_frame_) return (is_legacy_ ? legacy_blocks_ : groups_).step(in, out);
     if (frame_ == nullptr &&
         LZ4F_isError(LZ4F_createDecompressionContext(&frame_, LZ4F_VERSION)) != 0) {
       throw std::bad_alloc();
@@ -184,7 +201,13 @@ class Lz4Decompressor final : public Decompressor {
   }
 
  private:
+  static constexpr std::uint32_t frame_magic = 0x184d2204;
+  static constexpr std::uint32_t skippable_magic = 0x184d2a50;
+  static constexpr std::uint32_t legacy_magic = 0x184c2102;
+
   std::optional<bool> is_frame_;
+  bool is_legacy_ = false;  // Until the next magic number.
+  BlockDecompressor legacy_blocks_{lz4_blocks, BlockDecompressor::Framing::legacy_lz4};
   BlockDecompressor groups_{lz4_blocks};
   LZ4F_dctx* frame_ = nullptr;
 };

@@ -14,9 +14,12 @@ namespace {
 constexpr std::string_view package = "org.apache.hadoop.io.compress.";
 
 constexpr std::array codecs{
-    Codec{"zlib", ".deflate", "DefaultCodec", zlib_decompressor, zlib_compressor, 512 * kib, mib},
-    Codec{"gzip", ".gz", "GzipCodec", gzip_decompressor, gzip_compressor, 512 * kib, mib},
-    Codec{"bzip2", ".bz2", "BZip2Codec", bzip2_decompressor, bzip2_compressor, 5 * mib, 8 * mib},
+    Codec{"zlib", ".deflate", "DefaultCodec", zlib_decompressor, zlib_compressor, 512 * kib, mib,
+          zlib_joiner},
+    Codec{"gzip", ".gz", "GzipCodec", gzip_decompressor, gzip_compressor, 512 * kib, mib,
+          gzip_joiner},
+    Codec{"bzip2", ".bz2", "BZip2Codec", bzip2_decompressor, bzip2_compressor, 5 * mib, 8 * mib,
+          bzip2_joiner},
     Codec{"snappy", ".snappy", "SnappyCodec", snappy_decompressor, snappy_compressor, mib,
           512 * kib},
     Codec{"lz4", ".lz4", "Lz4Codec", lz4_decompressor, lz4_compressor, 9 * mib, 512 * kib},
@@ -56,9 +59,11 @@ class Decoding final : public ByteSource {
     std::span<char> out = into;
     while (!damage_ && out.size() == into.size()) {
       top_up();
-      if (streams_.is_between() && is_padding()) return 0;
       try {
+        if (streams_.is_between() && skip_padding()) return 0;
         streams_.step(in_, out);
+      } catch (const WindowTooLarge& fault) {
+        damage_ = fault.what();
       } catch (const Malformed& fault) {
         damage_ = fmt::format("the {} data is damaged near byte {} of the file: {}", codec_.name,
                               read_ - in_.size(), fault.what());
@@ -69,16 +74,28 @@ class Decoding final : public ByteSource {
     return into.size() - out.size();
   }
 
+  bool has_grown() override { return source_->has_grown(); }
+  void limit_memory(std::size_t bytes) override {
+    decompressor_->window_limit = std::max(decompressor_->window_limit, bytes);
+  }
   std::uint64_t expansion() const override { return given_ / (read_ - in_.size() + 1); }
 
  private:
   static constexpr std::size_t given_back = 8;
   static constexpr std::size_t capacity = 4 * Decompressor::lookahead;
 
-  /// Tapes and block devices pad with zeros, which gzip itself passes over.
-  bool is_padding() const {
-    return exhausted_ && (in_.empty() || (read_ > in_.size() &&
-                                          in_.find_first_not_of('\0') == std::string_view::npos));
+  /// Says whether the data has ended. Tapes and block devices pad it with zeros, which gzip itself
+  /// passes over. Zeros with more data after them stand for something that was lost.
+  bool skip_padding() {
+    const auto is_zeros = [&] { return in_.find_first_not_of('\0') == std::string_view::npos; };
+    if (in_.empty()) return exhausted_;
+    if (read_ == in_.size() || !is_zeros()) return false;
+    while (!exhausted_) {
+      in_.remove_prefix(in_.size());
+      top_up();
+      if (!is_zeros()) throw Malformed("more data follows a stretch of zeros");
+    }
+    return true;
   }
 
   void top_up() {
@@ -113,6 +130,11 @@ class Decoding final : public ByteSource {
 
 }  // namespace
 
+WindowTooLarge::WindowTooLarge(std::uint64_t bytes)
+    : Malformed(fmt::format("it was compressed with a window that takes {0} MiB to read; give "
+                            "--memory {0}M or more, or decompress it first",
+                            (bytes + mib - 1) / mib)) {}
+
 std::span<const Codec> all() { return codecs; }
 
 const Codec& named(std::string_view name) {
@@ -123,6 +145,11 @@ const Codec& named(std::string_view name) {
     names.emplace_back(codec.name);
   }
   throw UsageError("--compress has no codec " + excerpt(name) + suggest(name, names));
+}
+
+const Codec* chosen(const Options& options) {
+  return options.settings.has(compress_setting) ? &named(options.settings.text(compress_setting))
+                                                : nullptr;
 }
 
 const Codec* of_hadoop_class(std::string_view qualified_name) {

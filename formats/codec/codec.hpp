@@ -6,8 +6,18 @@
 
 #include "sheaf/bytes.hpp"
 #include "sheaf/input.hpp"
+#include "sheaf/options.hpp"
 
 namespace sheaf::codec {
+
+inline constexpr Setting compress_setting{"compress", Setting::Form::text, "CODEC",
+                                          "zlib, gzip, bzip2, snappy, lz4 or zstd"};
+
+/// Sound data that asks for more memory than it may have.
+class WindowTooLarge : public Malformed {
+ public:
+  explicit WindowTooLarge(std::uint64_t bytes);
+};
 
 /// Decodes one compressed stream after another. Throws Malformed.
 class Decompressor {
@@ -25,6 +35,8 @@ class Decompressor {
   virtual bool step(std::string_view& in, std::span<char>& out) = 0;
 
   static constexpr std::size_t lookahead = 72 * kib;
+
+  std::uint64_t window_limit = 128 * mib;  // What zstd's own tool allows unasked.
 };
 
 /// Belongs to one thread.
@@ -37,6 +49,20 @@ class Compressor {
 
   /// Appends one whole stream.
   virtual void compress(std::string_view bytes, Buffer& out) = 0;
+  /// Appends a stretch of a file, for the codec's Joiner if it has one.
+  virtual void compress_stretch(std::string_view bytes, Buffer& out) { compress(bytes, out); }
+};
+
+/// Makes one stream of stretches that were compressed apart, for the codecs whose readers may stop
+/// at the end of the first stream, as those of Hadoop 0.20 do.
+class Joiner {
+ public:
+  virtual ~Joiner() = default;
+
+  virtual std::string_view start() const = 0;
+  /// The next bytes of the file. They last as long as `stretch`, and until the next call.
+  virtual std::string_view add(std::string_view stretch) = 0;
+  virtual void finish(Buffer& out) = 0;
 };
 
 struct Codec {
@@ -48,11 +74,14 @@ struct Codec {
   /// The memory that one of each takes, with the usual tools' windows of up to 8 MiB.
   std::size_t decompressor_bytes;
   std::size_t compressor_bytes;
+  std::unique_ptr<Joiner> (*joiner)() = nullptr;
 };
 
 std::span<const Codec> all();
 /// One that can be written. Throws UsageError.
 const Codec& named(std::string_view name);
+/// The one that --compress names, or null.
+const Codec* chosen(const Options& options);
 /// Null if it is not known.
 const Codec* of_hadoop_class(std::string_view qualified_name);
 std::string hadoop_class_of(const Codec& codec);
@@ -76,5 +105,9 @@ std::unique_ptr<Compressor> bzip2_compressor();
 std::unique_ptr<Compressor> zstd_compressor();
 std::unique_ptr<Compressor> snappy_compressor();
 std::unique_ptr<Compressor> lz4_compressor();
+
+std::unique_ptr<Joiner> zlib_joiner();
+std::unique_ptr<Joiner> gzip_joiner();
+std::unique_ptr<Joiner> bzip2_joiner();
 
 }  // namespace sheaf::codec

@@ -2,8 +2,11 @@
 
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include <algorithm>
+#include <array>
 
 #include "codec/codec.hpp"
 #include "sheaf/error.hpp"
@@ -46,6 +49,39 @@ class Inflate final : public Decompressor {
   inflate_state state_;
 };
 
+/// The checksum and the size of what a stretch holds, which follow it.
+constexpr std::size_t stretch_trailer = sizeof(std::uint32_t) + sizeof(std::uint64_t);
+
+struct LastBlock {
+  std::size_t first_bit = 0;
+  std::size_t end_bit = 0;
+};
+
+/// libdeflate does not tell where its blocks are, but zlib can stop at each.
+LastBlock find_last_block(std::string_view deflated, Buffer& scratch) {
+  constexpr int raw_window = -15;
+  constexpr unsigned unused_bits = 63;
+  constexpr unsigned is_last = 64;
+  constexpr unsigned is_between = 128;
+
+  z_stream stream{};
+  if (inflateInit2(&stream, raw_window) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, inflateEnd);
+  stream.next_in = reinterpret_cast<const Bytef*>(deflated.data());
+  stream.avail_in = static_cast<uInt>(deflated.size());
+  scratch.resize(256 * kib);
+
+  for (LastBlock block;;) {
+    stream.next_out = reinterpret_cast<Bytef*>(scratch.data());
+    stream.avail_out = static_cast<uInt>(scratch.size());
+    if (inflate(&stream, Z_BLOCK) != Z_OK) throw Error("zlib cannot read what libdeflate wrote");
+    const auto state = static_cast<unsigned>(stream.data_type);
+    if ((state & is_between) == 0) continue;
+    block = {block.end_bit, 8 * stream.total_in - (state & unused_bits)};
+    if ((state & is_last) != 0) return block;
+  }
+}
+
 class Deflate final : public Compressor {
  public:
   explicit Deflate(Wrapper wrapper) : wrapper_(wrapper) {
@@ -61,6 +97,25 @@ class Deflate final : public Compressor {
                deflate(compressor_.get(), bytes.data(), bytes.size(), out.extend(room), room));
   }
 
+  /// Blocks of which none is marked as the last, ended on a byte boundary by an empty one.
+  void compress_stretch(std::string_view bytes, Buffer& out) override {
+    const std::size_t start = out.size();
+    const std::size_t room = libdeflate_deflate_compress_bound(compressor_.get(), bytes.size());
+    out.resize(start + libdeflate_deflate_compress(compressor_.get(), bytes.data(), bytes.size(),
+                                                   out.extend(room), room));
+
+    const LastBlock last = find_last_block(out.view().substr(start), scratch_);
+    out.data()[start + last.first_bit / 8] ^= static_cast<char>(1U << last.first_bit % 8);
+    constexpr std::size_t header_bits = 3;  // All zero, as the padding is.
+    if (last.end_bit + header_bits > 8 * (out.size() - start)) out.push_back(0);
+    out.append_big_endian(std::uint32_t{0xffff});
+
+    out.append_big_endian(wrapper_ == Wrapper::gzip
+                              ? libdeflate_crc32(0, bytes.data(), bytes.size())
+                              : libdeflate_adler32(1, bytes.data(), bytes.size()));
+    out.append_big_endian(bytes.size());
+  }
+
  private:
   // The lowest whose sizes are those of zlib's level 6, which is Hadoop's default.
   static constexpr int level = 5;
@@ -68,6 +123,43 @@ class Deflate final : public Compressor {
   Wrapper wrapper_;
   std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
       libdeflate_alloc_compressor(level), libdeflate_free_compressor};
+  Buffer scratch_;
+};
+
+class DeflateJoiner final : public Joiner {
+ public:
+  explicit DeflateJoiner(Wrapper wrapper)
+      : is_gzip_(wrapper == Wrapper::gzip), checksum_(is_gzip_ ? 0 : 1) {}
+
+  std::string_view start() const override {
+    using namespace std::string_view_literals;
+    return is_gzip_ ? "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv : "\x78\x9c"sv;
+  }
+
+  std::string_view add(std::string_view stretch) override {
+    stretch.remove_suffix(stretch_trailer);
+    const auto size = load_big_endian<std::uint64_t>(stretch.end() + sizeof(std::uint32_t));
+    checksum_ = (is_gzip_ ? crc32_combine : adler32_combine)(
+        checksum_, load_big_endian<std::uint32_t>(stretch.end()), static_cast<z_off_t>(size));
+    size_ += size;
+    return stretch;
+  }
+
+  void finish(Buffer& out) override {
+    constexpr std::uint16_t empty_last_block = 0x0300;
+    out.append_big_endian(empty_last_block);
+    const auto checksum = static_cast<std::uint32_t>(checksum_);
+    if (is_gzip_) {
+      store(out.extend(8), std::array{checksum, static_cast<std::uint32_t>(size_)});
+    } else {
+      out.append_big_endian(checksum);
+    }
+  }
+
+ private:
+  bool is_gzip_;
+  uLong checksum_;
+  std::uint64_t size_ = 0;
 };
 
 }  // namespace
@@ -80,5 +172,7 @@ std::unique_ptr<Decompressor> gzip_decompressor() {
 }
 std::unique_ptr<Compressor> zlib_compressor() { return std::make_unique<Deflate>(Wrapper::zlib); }
 std::unique_ptr<Compressor> gzip_compressor() { return std::make_unique<Deflate>(Wrapper::gzip); }
+std::unique_ptr<Joiner> zlib_joiner() { return std::make_unique<DeflateJoiner>(Wrapper::zlib); }
+std::unique_ptr<Joiner> gzip_joiner() { return std::make_unique<DeflateJoiner>(Wrapper::gzip); }
 
 }  // namespace sheaf::codec

@@ -1,10 +1,11 @@
 // The codecs whose own libraries do all the framing.
 
-#include <bzlib.h>
 #include <lzma.h>
+#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/codec.hpp"
 #include "sheaf/error.hpp"
@@ -12,54 +13,12 @@
 namespace sheaf::codec {
 namespace {
 
-class Bunzip2 final : public Decompressor {
- public:
-  ~Bunzip2() override { BZ2_bzDecompressEnd(&stream_); }
-
-  void reset() override {
-    BZ2_bzDecompressEnd(&stream_);
-    if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
-  }
-
-  bool step(std::string_view& in, std::span<char>& out) override {
-    stream_.next_in = const_cast<char*>(in.data());
-    stream_.avail_in = static_cast<unsigned>(std::min(in.size(), gib));
-    stream_.next_out = out.data();
-    stream_.avail_out = static_cast<unsigned>(std::min(out.size(), gib));
-    const int status = BZ2_bzDecompress(&stream_);
-    in = {stream_.next_in, in.data() + in.size()};
-    if (status == BZ_DATA_ERROR_MAGIC) throw Malformed("its header is wrong");
-    if (status < 0) throw Malformed("it cannot be decoded, or its checksum is wrong");
-    out = {stream_.next_out, out.data() + out.size()};
-    return status == BZ_STREAM_END;
-  }
-
- private:
-  bz_stream stream_{};
-};
-
-class Bzip2 final : public Compressor {
- public:
-  void compress(std::string_view bytes, Buffer& out) override {
-    constexpr int block_size = 9;  // Hadoop reads a split only of a file that starts with BZh9.
-    const std::size_t start = out.size();
-    auto size = static_cast<unsigned>(bytes.size() + bytes.size() / 100 + 600);
-    char* const to = out.extend(size);
-    char* const from = bytes.empty() ? to : const_cast<char*>(bytes.data());
-    if (BZ2_bzBuffToBuffCompress(to, &size, from, static_cast<unsigned>(bytes.size()), block_size,
-                                 0, 0) != BZ_OK) {
-      throw std::bad_alloc();
-    }
-    out.resize(start + size);
-  }
-};
-
 class Unxz final : public Decompressor {
  public:
   ~Unxz() override { lzma_end(&stream_); }
 
   void reset() override {
-    if (lzma_stream_decoder(&stream_, max_record_size, LZMA_CONCATENATED) != LZMA_OK)
+    if (lzma_stream_decoder(&stream_, window_limit, LZMA_CONCATENATED) != LZMA_OK)
       throw std::bad_alloc();
   }
 
@@ -71,7 +30,7 @@ class Unxz final : public Decompressor {
     const lzma_ret status = lzma_code(&stream_, in.empty() ? LZMA_FINISH : LZMA_RUN);
     in.remove_prefix(in.size() - stream_.avail_in);
     if (status == LZMA_FORMAT_ERROR) throw Malformed("its header is wrong");
-    if (status == LZMA_MEMLIMIT_ERROR) throw Malformed("its dictionary is past the limit of 1 GiB");
+    if (status == LZMA_MEMLIMIT_ERROR) throw WindowTooLarge(lzma_memusage(&stream_));
     if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR) {
       throw Malformed("it cannot be decoded, or its checksum is wrong");
     }
@@ -88,9 +47,18 @@ class Unzstd final : public Decompressor {
   void reset() override {
     if (!context_) throw std::bad_alloc();
     ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+    is_at_header_ = true;
   }
 
   bool step(std::string_view& in, std::span<char>& out) override {
+    if (ZSTD_frameHeader header{}; std::exchange(is_at_header_, false) &&
+                                   ZSTD_getFrameHeader(&header, in.data(), in.size()) == 0 &&
+                                   header.frameType == ZSTD_frame) {
+      const std::uint64_t window = std::min(header.windowSize, header.frameContentSize);
+      if (window > window_limit) throw WindowTooLarge(window);
+    }
+
     ZSTD_inBuffer from{in.data(), in.size(), 0};
     ZSTD_outBuffer to{out.data(), out.size(), 0};
     const std::size_t status = ZSTD_decompressStream(context_.get(), &to, &from);
@@ -102,6 +70,7 @@ class Unzstd final : public Decompressor {
 
  private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  bool is_at_header_ = true;
 };
 
 class Zstd final : public Compressor {
@@ -126,10 +95,9 @@ class Zstd final : public Compressor {
 
 }  // namespace
 
-std::unique_ptr<Decompressor> bzip2_decompressor() { return std::make_unique<Bunzip2>(); }
 std::unique_ptr<Decompressor> xz_decompressor() { return std::make_unique<Unxz>(); }
 std::unique_ptr<Decompressor> zstd_decompressor() { return std::make_unique<Unzstd>(); }
-std::unique_ptr<Compressor> bzip2_compressor() { return std::make_unique<Bzip2>(); }
+
 std::unique_ptr<Compressor> zstd_compressor() { return std::make_unique<Zstd>(); }
 
 }  // namespace sheaf::codec

@@ -43,6 +43,7 @@ constexpr std::array compressed{
               ".xz"},
     Signature{0, "\x28\xb5\x2f\xfd", ".zst"},
     Signature{0, "\x04\x22\x4d\x18", ".lz4"},
+    Signature{0, "\x02\x21\x4c\x18", ".lz4"},
 };
 
 constexpr std::array others{

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "sheaf/bytes.hpp"
+#include "sheaf/formats.hpp"
 
 namespace sheaf {
 
@@ -33,7 +34,5 @@ bool flags_any_byte(std::string_view bytes, Flag flag) {
 inline bool is_ascii(std::string_view bytes) {
   return !flags_any_byte(bytes, [](std::uint64_t word) { return word; });
 }
-
-bool is_utf8(std::string_view bytes);
 
 }  // namespace sheaf

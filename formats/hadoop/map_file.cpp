@@ -16,15 +16,23 @@ namespace sheaf {
 /// What the copies of a reader share. Indexes are read when they are first needed.
 class MapFileReader::Files {
  public:
-  Files(const std::string& path, const Options& options)
-      : system(*options.files),
-        paths(hadoop::find_map_files(system, path)),
-        indexes_(paths.size()) {
-    if (system.status(path).kind == FileStatus::Kind::missing)
+  Files(const std::string& path, const Options& options) : system(*options.files) {
+    const FileStatus top = system.status(path);
+    if (top.kind == FileStatus::Kind::missing)
       throw Error(path + " does not exist; the directory comes first, and then the keys");
+    paths = hadoop::find_map_files(system, path);
     if (paths.empty())
       throw Error(path + " is not a MapFile or a directory of them; --writer mapfile writes one");
-    Input data = hadoop::open_seekable(system, join_path(paths.front(), "data"), 4 * kib);
+
+    // Parts are opened when they are first needed, and must then still be of this one table.
+    for (const std::string& part : paths)
+      seen_.push_back(
+          {system.status(join_path(part, "data")), system.status(join_path(part, "index"))});
+    if (!system.status(path).is_same_file(top))
+      throw Error(path + " was replaced while it was being opened; run the command again");
+    indexes_.resize(paths.size());
+
+    Input data = open_data(0, 4 * kib, true);
     Buffer storage;
     const hadoop::Header header = hadoop::Header::read(data, storage);
     try {
@@ -36,14 +44,24 @@ class MapFileReader::Files {
     } catch (const Malformed& fault) {
       data.fail(0, fault.what());
     }
+    if (options.settings.has(java::schema_setting) && !hadoop::PairLayout::takes_schema(header)) {
+      throw UsageError("--schema has no effect on " + path + ", whose values are " +
+                       header.value_class);
+    }
     key_class = java::find_writable(header.key_class);
     record_type = {Kind::record, {}, {}, layout};
+  }
+
+  Input open_data(std::size_t part, std::size_t read_size, bool stays_open) {
+    return hadoop::open_seekable(system, join_path(paths[part], "data"), read_size,
+                                 seen_[part].data, stays_open);
   }
 
   const hadoop::MapIndex& index(std::size_t part) {
     const std::scoped_lock lock(mutex_);
     if (!indexes_[part]) {
-      Input input = hadoop::open_seekable(system, join_path(paths[part], "index"), 128 * kib);
+      Input input = hadoop::open_seekable(system, join_path(paths[part], "index"), 128 * kib,
+                                          seen_[part].index);
       indexes_[part] = std::make_unique<hadoop::MapIndex>(input, *key_class);
     }
     return *indexes_[part];
@@ -54,17 +72,22 @@ class MapFileReader::Files {
                             static_cast<std::uint32_t>(paths.size()));
   }
 
-  /// A job with a partitioner of its own shows it in its indexes; then any part may hold a key.
-  /// A few keys may be where the hash puts them by chance, so they prove nothing.
-  bool is_hash_partitioned() {
+  /// A job that only maps, or has a partitioner of its own, shows it in its indexes; then any part
+  /// may hold a key. A few keys may be where the hash puts them by chance, so they prove nothing.
+  /// The indexes are read from the part `first` on, and only until they have shown enough.
+  bool is_hash_partitioned(std::size_t first) {
     constexpr std::size_t enough_keys = 64;
     if (partitioning_ == Partitioning::unknown) {
       bool by_hash = true;
       std::size_t keys = 0;
-      for (std::size_t part = 0; part < paths.size() && by_hash; ++part) {
-        by_hash = std::ranges::all_of(
-            index(part).entries, [&](const auto& entry) { return part_of(entry.key) == part; });
-        keys += index(part).entries.size();
+      for (std::size_t step = 0; step < paths.size() && by_hash && (step < 2 || keys < enough_keys);
+           ++step) {
+        const std::size_t part = (first + step) % paths.size();
+        std::optional<std::string_view> last;
+        for (const hadoop::MapIndex::Entry& entry : index(part).entries) {
+          by_hash &= part_of(entry.key) == part;
+          keys += std::exchange(last, entry.key) != entry.key ? 1U : 0U;
+        }
       }
       partitioning_ = by_hash && keys >= enough_keys ? Partitioning::by_hash : Partitioning::other;
     }
@@ -81,6 +104,12 @@ class MapFileReader::Files {
  private:
   enum class Partitioning : std::uint8_t { unknown, by_hash, other };
 
+  struct Seen {
+    FileStatus data;
+    FileStatus index;
+  };
+
+  std::vector<Seen> seen_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<hadoop::MapIndex>> indexes_;
   std::atomic<Partitioning> partitioning_ = Partitioning::unknown;
@@ -92,8 +121,7 @@ class MapFileReader::Cursor {
   Cursor(Files& files, std::size_t part)
       : files_(files),
         entries_(files.index(part).entries),
-        input_(hadoop::open_seekable(files.system, join_path(files.paths[part], "data"),
-                                     read_size(), files.paths.size() <= most_open_parts)),
+        input_(files.open_data(part, read_size(), files.paths.size() <= most_open_parts)),
         pairs_(input_),
         walker_(files.layout->schema()) {
     if (!files.layout->suits(pairs_.header()))
@@ -216,7 +244,7 @@ std::uint64_t MapFileReader::get_from(std::size_t part, std::string_view key,
 std::uint64_t MapFileReader::get(std::string_view key, const OnEntry& on_entry) {
   const std::size_t home = files_->part_of(key);
   std::uint64_t count = get_from(home, key, on_entry);
-  if (count > 0 || files_->is_hash_partitioned()) return count;
+  if (cursors_.size() == 1 || files_->is_hash_partitioned(home)) return count;
   for (std::size_t part = 0; part < cursors_.size(); ++part) {
     if (part != home) count += get_from(part, key, on_entry);
   }

@@ -10,19 +10,14 @@ namespace {
 
 class SeekableSource final : public ByteSource {
  public:
-  SeekableSource(FileSystem& files, const std::string& path, bool stays_open)
-      : files_(files),
-        path_(path),
-        file_(files.open(path)),
-        status_(file_->status()),
-        stays_open_(stays_open) {
+  SeekableSource(FileSystem& files, std::string path, const FileStatus& seen, bool stays_open)
+      : files_(files), path_(std::move(path)), status_(seen), stays_open_(stays_open) {
+    open();
     if (!stays_open) file_.reset();
   }
 
   std::size_t read(std::span<char> into) override {
-    if (!file_) file_ = files_.open(path_);
-    if (!stays_open_ && file_->status().id != status_.id)
-      throw Error(path_ + " was replaced while it was being read");
+    if (!file_) open();
     into = into.first(std::min(into.size(), std::max(status_.size, offset_) - offset_));
     file_->read_exactly(offset_, into);
     offset_ += into.size();
@@ -33,6 +28,16 @@ class SeekableSource final : public ByteSource {
   void seek(std::uint64_t offset) override { offset_ = offset; }
 
  private:
+  void open() {
+    file_ = files_.open(path_);
+    // The times are compared too, since a new file may get the inode number of one that was
+    // removed.
+    const FileStatus now = file_->status();
+    if (now.kind != FileStatus::Kind::regular || !now.is_same_file(status_) ||
+        now.modified != status_.modified)
+      throw Error(path_ + " was replaced while its table was being read; run the command again");
+  }
+
   FileSystem& files_;
   std::string path_;
   std::unique_ptr<File> file_;
@@ -71,9 +76,13 @@ MapIndex::MapIndex(Input& input, const java::Writable& key_class) {
   }
 }
 
+Input open_seekable(FileSystem& files, const std::string& path, std::size_t read_size) {
+  return open_seekable(files, path, read_size, files.status(path));
+}
+
 Input open_seekable(FileSystem& files, const std::string& path, std::size_t read_size,
-                    bool stays_open) {
-  return {path, std::make_unique<SeekableSource>(files, path, stays_open), {}, read_size};
+                    const FileStatus& seen, bool stays_open) {
+  return {path, std::make_unique<SeekableSource>(files, path, seen, stays_open), {}, read_size};
 }
 
 std::vector<std::string> find_map_files(FileSystem& files, const std::string& path) {

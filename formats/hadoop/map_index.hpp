@@ -23,9 +23,13 @@ struct MapIndex {
   Arena keys;
 };
 
-/// Opens a file at any offset. With `stays_open` false it holds no descriptor between reads.
+/// Opens a file at any offset.
+Input open_seekable(FileSystem& files, const std::string& path, std::size_t read_size);
+
+/// The same for a file that must still be as it was `seen`, each time that it is opened. With
+/// `stays_open` false it holds no descriptor between reads.
 Input open_seekable(FileSystem& files, const std::string& path, std::size_t read_size,
-                    bool stays_open = true);
+                    const FileStatus& seen, bool stays_open = true);
 
 /// The MapFile at `path`, or those of the job's output there, in name order. Empty if it is
 /// neither.

@@ -17,15 +17,11 @@ Node node_of(const std::string& class_name) {
   return writable != nullptr ? writable->node() : Node{Op::rest};
 }
 
-/// --schema describes a custom class, or what a BytesWritable holds. It comes before the file's
-/// own.
+/// --schema comes before the file's own.
 std::optional<java::Schema> value_schema(const Header& header, const Options& options) {
-  const Op op = node_of(header.value_class).op;
-  const std::string text = header.metadata_at(metadata::schema);
-  if (options.has_schema() &&
-      (op == Op::rest || op == Op::bytes || op == Op::writable_map || !text.empty())) {
+  if (options.settings.has(java::schema_setting) && PairLayout::takes_schema(header))
     return java::Schema::load(options);
-  }
+  const std::string text = header.metadata_at(metadata::schema);
   if (text.empty()) return std::nullopt;
   try {
     return java::Schema::parse(text, metadata::schema);
@@ -60,8 +56,14 @@ java::Schema pair_schema(const Header& header, const Options& options) {
 PairLayout::PairLayout(const Header& header, const Options& options,
                        std::span<const std::string> fields)
     : header_(header),
-      has_own_schema_(!options.has_schema()),
+      has_own_schema_(!options.settings.has(java::schema_setting)),
       schema_(pair_schema(header, options).selecting(fields, "value.")) {}
+
+bool PairLayout::takes_schema(const Header& header) {
+  const Op op = node_of(header.value_class).op;
+  return op == Op::rest || op == Op::bytes || op == Op::writable_map ||
+         header.metadata.contains(metadata::schema);
+}
 
 bool PairLayout::suits(const Header& other) const {
   const auto same_class = [](const std::string& left, const std::string& right) {
@@ -111,9 +113,10 @@ void PairLayout::print(std::string_view record, Buffer& line) const {
 }
 
 Layout::Storage PairLayout::storage() const {
-  if (value().op == Op::wrapped) return {"", schema_.text()};
+  if (value().op == Op::wrapped) return {"", schema_.text(), true};
   const java::Writable* writable = java::find_writable(header_.value_class);
-  return {writable != nullptr ? writable->qualified_name() : header_.value_class, schema_.text()};
+  return {writable != nullptr ? writable->qualified_name() : header_.value_class, schema_.text(),
+          writable == nullptr || !schema_.text().empty()};
 }
 
 void PairLayout::store(std::string_view record, Buffer& out) const {

@@ -17,6 +17,11 @@ class PairLayout final : public Layout {
   PairLayout(const Header& header, const Options& options,
              std::span<const std::string> fields = {});
 
+  /// A schema describes a custom class, or what a BytesWritable or MapWritable holds.
+  static bool takes_schema(const Header& header);
+
+  const Header& header() const { return header_; }
+
   /// Whether another file's pairs are laid out in the same way.
   bool suits(const Header& other) const;
 
@@ -30,7 +35,7 @@ class PairLayout final : public Layout {
 
   std::vector<std::string> columns() const override { return {"key", "value"}; }
   void describe(std::string_view record, Visitor& visitor) const override;
-  /// Key, TAB, value, as Hadoop's SequenceFileAsTextInputFormat gives them.
+  /// Key, TAB, value. A null side goes, and a record's fields are parted by TABs too.
   void print(std::string_view record, Buffer& line) const override;
   Storage storage() const override;
   void store(std::string_view record, Buffer& out) const override;

@@ -30,7 +30,9 @@ class SequenceFormat final : public InputFormat {
     } catch (const Malformed& fault) {
       setup.sample->fail(0, fault.what());
     } catch (const UsageError& error) {
-      if (java::find_writable(header.value_class) != nullptr || setup.options.has_schema()) throw;
+      if (java::find_writable(header.value_class) != nullptr ||
+          setup.options.settings.has(java::schema_setting))
+        throw;
       throw UsageError(
           fmt::format("{}. --schema names the fields of a {}", error.what(), header.value_class));
     }
@@ -47,6 +49,9 @@ class SequenceFormat final : public InputFormat {
   }
 
   std::size_t working_bytes() const override { return working_bytes_; }
+  bool ignores(std::string_view /*schema*/) const override {
+    return layout && (request.make_framer || !PairLayout::takes_schema(layout->header()));
+  }
 
   ReadRequest request;
   std::shared_ptr<const PairLayout> layout;  // Null only if every file is empty.
@@ -146,11 +151,7 @@ std::unique_ptr<Reader> SequenceFormat::open(Input& input) const {
   return std::make_unique<SequenceReader>(input, *this);
 }
 
-}  // namespace
-
-std::unique_ptr<InputFormat> make_sequence_file_reader(const ReaderSetup& setup) {
-  return std::make_unique<SequenceFormat>(setup);
-}
+/// Removes `index` where it stands beside the `data` of a MapFile.
 
 void drop_map_file_index(ListedDirectory& directory, FileSystem& files) {
   const auto find = [&](const std::string& name) {
@@ -164,8 +165,19 @@ void drop_map_file_index(ListedDirectory& directory, FileSystem& files) {
   std::array<char, 4> head{};
   if (data == directory.files.end() || index == directory.files.end() || data->size < head.size())
     return;
-  files.open(join_path(directory.path, "data"))->read_exactly(0, head);
+  const std::unique_ptr<File> file = files.open(join_path(directory.path, "data"));
+  if (file->status().kind != FileStatus::Kind::regular) return;  // Its task reports the change.
+  file->read_exactly(0, head);
   if (is_sequence_file({head.data(), head.size()})) directory.files.erase(index);
+}
+
+}  // namespace
+
+ReaderEntry sequence_file_reader() {
+  return {make_format<SequenceFormat>,
+          [](const Probe& probe) { return is_sequence_file(probe.head); },
+          {java::schema_setting},
+          drop_map_file_index};
 }
 
 }  // namespace sheaf

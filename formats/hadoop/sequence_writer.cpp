@@ -13,6 +13,15 @@ namespace {
 using hadoop::Compression;
 using hadoop::Header;
 
+constexpr Setting mode_setting{"compress-mode", Setting::Form::text, "MODE",
+                               "block or record, for Hadoop's files. Default: block"};
+constexpr Setting metadata_setting{"metadata", Setting::Form::repeated, "NAME=VALUE",
+                                   "For the header of Hadoop's files"};
+
+std::vector<Setting> settings() {
+  return {codec::compress_setting, mode_setting, hadoop::value_class_setting, metadata_setting};
+}
+
 struct Notes {
   std::vector<std::size_t> starts;
   std::vector<std::string> block_keys;
@@ -29,15 +38,14 @@ Header header_for(const Options& options, const hadoop::WritableEncoder& encoder
   if (!options.writes_directory())
     throw UsageError("--writer " + options.writer + " writes files, so it needs -o DIR");
   Header header = hadoop::new_header();
-  const std::string& mode = options.compress_mode;
-  if (!mode.empty() && (options.compress.empty() || (mode != "block" && mode != "record"))) {
+  header.codec = codec::chosen(options);
+  const std::string mode = options.settings.text(mode_setting);
+  if (!mode.empty() && (header.codec == nullptr || (mode != "block" && mode != "record"))) {
     throw UsageError("--compress-mode is block or record, and goes with --compress");
   }
-  if (!options.compress.empty()) {
-    header.codec = &codec::named(options.compress);
+  if (header.codec != nullptr)
     header.compression = mode == "record" ? Compression::record : Compression::block;
-  }
-  for (const std::string& entry : options.metadata) {
+  for (const std::string& entry : options.settings.all(metadata_setting)) {
     const std::size_t equals = entry.find('=');
     if (equals == std::string::npos || entry.starts_with("sheaf.")) {
       throw UsageError(
@@ -194,11 +202,7 @@ class MapFileWriter final : public SequenceWriter {
 
 }  // namespace
 
-std::unique_ptr<OutputFormat> make_sequence_file_writer(const WriterSetup& setup) {
-  return std::make_unique<SequenceWriter>(setup);
-}
-std::unique_ptr<OutputFormat> make_map_file_writer(const WriterSetup& setup) {
-  return std::make_unique<MapFileWriter>(setup);
-}
+WriterEntry sequence_file_writer() { return {make_format<SequenceWriter>, settings()}; }
+WriterEntry map_file_writer() { return {make_format<MapFileWriter>, settings()}; }
 
 }  // namespace sheaf

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
+
+#include "java/walker.hpp"
 #include "print/json.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/java/data_input.hpp"
@@ -140,6 +143,10 @@ std::string declare(const Type& type, std::string& schema) {
   }
 }
 
+bool holds_json(const Type& type) {
+  return type.kind == Kind::any || std::ranges::any_of(type.parts, holds_json);
+}
+
 std::string schema_of(const Type& type) {
   std::string schema;
   declare(type.kind == Kind::tuple
@@ -154,19 +161,34 @@ std::string schema_of(const Type& type) {
 WritableEncoder::WritableEncoder(const WriterSetup& setup)
     : key_(setup.key),
       value_(setup.value),
-      value_class_(setup.options.value_class),
-      as_it_is_(!value_class_.empty() && value_.kind == Kind::bytes) {
+      value_class_(setup.options.settings.text(value_class_setting)) {
   std::string own_class;
+  bool may_be_java = false;
   if (value_.kind == Kind::record) {
     Layout::Storage storage = value_.layout->storage();
     own_class = std::move(storage.class_name);
     schema_ = std::move(storage.schema);
+    may_be_java = storage.is_from_java;
   } else if (is_plain(value_)) {
     own_class = java::writable_for(value_.kind).qualified_name();
+    may_be_java = value_.kind == Kind::bytes;
   } else {
     schema_ = schema_of(value_);
+    may_be_java = !holds_json(value_);
   }
+
   if (value_class_.empty()) value_class_ = own_class;
+  if (value_class_ != own_class) {
+    if (!may_be_java) {
+      throw UsageError(
+          fmt::format("--value-class {} is for Java records, but this job's values are not, so "
+                      "that class could not read them. Without the flag they are written as {}",
+                      value_class_, own_class.empty() ? "BytesWritable" : own_class));
+    }
+    as_it_is_ = value_.kind == Kind::bytes;
+    if (const java::Writable* writable = java::find_writable(value_class_))
+      required_layout_.emplace(writable->node(), 0, "");
+  }
   wraps_ = value_class_.empty();
   if (wraps_) value_class_ = java::writable_for(Kind::bytes).qualified_name();
 }
@@ -207,6 +229,17 @@ void WritableEncoder::append_value(std::string_view encoded, Buffer& out) const 
   }
   if (wraps_)
     store_big_endian(out.data() + start, static_cast<std::int32_t>(out.size() - start - 4));
+  if (required_layout_) check_value(out.view().substr(start));
+}
+
+void WritableEncoder::check_value(std::string_view bytes) const {
+  try {
+    Arena unused;
+    java::Walker<false>(*required_layout_).walk_all(required_layout_->root(), bytes, unused);
+  } catch (const java::Fault& fault) {
+    throw Error(fmt::format("--value-class {} cannot read the value {}: {}", value_class_,
+                            excerpt(bytes), fault.describe()));
+  }
 }
 
 std::optional<Type> key_type_of(const Header& header) {
@@ -226,8 +259,7 @@ std::optional<Type> key_type_of(const Header& header) {
   }
 }
 
-std::string_view encode_key(const java::Writable& writable, std::string_view raw, Buffer& scratch) {
-  java::DataInput in(raw);
+std::string_view encode_key(const java::Writable& writable, java::DataInput& in, Buffer& scratch) {
   Field field;
   switch (writable.kind) {
     case Kind::null: break;

@@ -21,6 +21,10 @@ inline constexpr const char* value_form = "sheaf.value.form";
 inline constexpr const char* current_version = "1";
 }  // namespace metadata
 
+inline constexpr Setting value_class_setting{
+    "value-class", Setting::Form::text, "NAME",
+    "Write each Java record as it is under this class, not in a BytesWritable"};
+
 /// Writes a job's pairs as Writables. Threads use it at once.
 class WritableEncoder {
  public:
@@ -32,20 +36,29 @@ class WritableEncoder {
   void append_value(std::string_view encoded, Buffer& out) const;
 
  private:
+  void check_value(std::string_view bytes) const;
   Type key_;
   Type value_;
   std::string value_class_;
   std::string schema_;
-  bool as_it_is_;  // --value-class was given for plain bytes.
+  bool as_it_is_ = false;  // --value-class was given for plain bytes.
   bool wraps_ = false;
+  /// Where --value-class names one of Hadoop's own classes, each value is checked against this.
+  std::optional<java::Schema> required_layout_;
 };
 
 /// The type of a file's keys, in which their encoded order is Hadoop's. Nothing for a class whose
 /// order is not known. Throws Malformed.
 std::optional<Type> key_type_of(const Header& header);
 
-/// A Writable of a known order as an encoded key. It points into `raw` or `scratch`. Throws
+/// A Writable of a known order as an encoded key. It points into the input or `scratch`. Throws
 /// Malformed.
-std::string_view encode_key(const java::Writable& writable, std::string_view raw, Buffer& scratch);
+std::string_view encode_key(const java::Writable& writable, java::DataInput& in, Buffer& scratch);
+
+inline std::string_view encode_key(const java::Writable& writable, std::string_view raw,
+                                   Buffer& scratch) {
+  java::DataInput in(raw);
+  return encode_key(writable, in, scratch);
+}
 
 }  // namespace sheaf::hadoop

@@ -84,8 +84,11 @@ class JavaFormat final : public InputFormat {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_java_reader(const ReaderSetup& setup) {
-  return std::make_unique<JavaFormat>(setup);
+ReaderEntry java_reader() {
+  return {
+      make_format<JavaFormat>,
+      [](const Probe& probe) { return java::RecordSpec::is_given(probe.options, probe.request); },
+      {java::schema_setting}};
 }
 
 }  // namespace sheaf

@@ -7,7 +7,8 @@ namespace {
 
 class SchemaLayout final : public Layout {
  public:
-  explicit SchemaLayout(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)) {}
+  SchemaLayout(std::shared_ptr<const Schema> schema, bool is_from_java)
+      : schema_(std::move(schema)), is_from_java_(is_from_java) {}
 
   std::vector<std::string> columns() const override {
     return field_names(schema_->root().children);
@@ -20,23 +21,24 @@ class SchemaLayout final : public Layout {
     JsonWriter json(line);
     describe(record, json);
   }
-  Storage storage() const override { return {"", schema_->text()}; }
+  Storage storage() const override { return {"", schema_->text(), is_from_java_}; }
 
  private:
   std::shared_ptr<const Schema> schema_;
+  bool is_from_java_;
 };
 
 }  // namespace
 
-Type type_of(std::shared_ptr<const Schema> schema) {
-  return {Kind::record, {}, {}, std::make_shared<SchemaLayout>(std::move(schema))};
+Type type_of(std::shared_ptr<const Schema> schema, bool is_from_java) {
+  return {Kind::record, {}, {}, std::make_shared<SchemaLayout>(std::move(schema), is_from_java)};
 }
 
 RecordSpec::RecordSpec(const ReaderSetup& setup) : make_framer_(setup.request.make_framer) {
   if (!is_given(setup.options, setup.request)) {
     throw UsageError("Java records say nothing of their own layout; give it with --schema FILE");
   }
-  if (make_framer_ && setup.options.has_schema()) {
+  if (make_framer_ && setup.options.settings.has(schema_setting)) {
     throw UsageError("this job reads its records as a C++ struct, so it takes no --schema");
   }
   if (!make_framer_)

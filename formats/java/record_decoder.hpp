@@ -9,13 +9,13 @@
 namespace sheaf::java {
 
 /// The type of records that a schema describes.
-Type type_of(std::shared_ptr<const Schema> schema);
+Type type_of(std::shared_ptr<const Schema> schema, bool is_from_java = true);
 
 /// How a job's Java records are laid out: by its own struct, or by --schema.
 class RecordSpec {
  public:
   static bool is_given(const Options& options, const ReadRequest& request) {
-    return request.make_framer || options.has_schema();
+    return request.make_framer || options.settings.has(schema_setting);
   }
   explicit RecordSpec(const ReaderSetup& setup);
 

@@ -175,9 +175,9 @@ Schema::Schema(Node root, Slot slot_count, std::string text)
 }
 
 Schema Schema::load(const Options& options) {
-  if (!options.schema_text.empty())
-    return parse(options.schema_text, options.schema.empty() ? "schema" : options.schema);
-  return parse(read_whole_file(*options.files, options.schema), options.schema);
+  const std::span<const std::string> given = options.settings.all(schema_setting);
+  const std::string path = options.settings.text(schema_setting);
+  return parse(given.size() > 1 ? given[1] : read_whole_file(*options.files, path), path);
 }
 
 Schema Schema::selecting(std::span<const std::string> names, std::string_view prefix) const {

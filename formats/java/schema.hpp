@@ -13,6 +13,10 @@
 
 namespace sheaf::java {
 
+inline constexpr Setting schema_setting{
+    "schema", Setting::Form::file, "FILE",
+    "The layout of Java records, or of a SequenceFile's values"};
+
 enum class Op : std::uint8_t {
   // Integers, which can be counts.
   int8,

@@ -10,6 +10,7 @@
 #include "sheaf/fields.hpp"
 #include "sheaf/record.hpp"
 #include "text/csv_rows.hpp"
+#include "text/text_format.hpp"
 
 namespace sheaf {
 namespace {
@@ -121,14 +122,17 @@ std::vector<std::string> names_of(const Row& header) {
 CsvHeader find_csv_header(std::string_view head, bool is_whole, const Options& options,
                           std::span<const std::string> wanted) {
   CsvHeader header;
-  std::string separators = options.separator.empty() ? ",;\t|" : options.separator;
+  const SettingValues& settings = options.settings;
+  const std::optional<std::uint64_t> skip_rows = settings.number(skip_rows_setting);
+  std::string separators =
+      settings.has(separator_setting) ? settings.text(separator_setting) : ",;\t|";
   const Lines lines(head);
   if (const Lines::Line first = lines.line_at(0, 0);
       first.text.size() == 5 && first.text.starts_with("sep=")) {
     separators = first.text.substr(4);  // Excel's own way to say it.
     header.size = std::min(first.next, head.size());
   }
-  for (std::size_t row = 0; row < options.skip_rows.value_or(0); ++row) {
+  for (std::size_t row = 0; row < skip_rows.value_or(0); ++row) {
     const std::size_t next = lines.line_at(header.size, header.size).next;
     if (next > head.size() && !is_whole)
       throw Malformed("--skip-rows passes over more than the limit of 256 KiB");
@@ -138,7 +142,7 @@ CsvHeader find_csv_header(std::string_view head, bool is_whole, const Options& o
 
   const Table table = choose_table(head.substr(header.size), is_whole, separators);
   header.separator = table.separator;
-  header.names = options.columns;
+  std::ranges::copy(settings.all(columns_setting), std::back_inserter(header.names));
   if (!header.names.empty()) return header;
   if (table.rows.empty()) {
     if (!is_whole || head.find('"', header.size) != std::string_view::npos) {
@@ -146,7 +150,7 @@ CsvHeader find_csv_header(std::string_view head, bool is_whole, const Options& o
     }
     return header;
   }
-  const Row& row = options.skip_rows ? table.rows.front() : choose_header(table, wanted);
+  const Row& row = skip_rows ? table.rows.front() : choose_header(table, wanted);
   for (const Row* title = table.rows.data(); title != &row; ++title) {
     header.titles.emplace_back(Lines(title->text).line_at(0, 0).text);
   }

@@ -9,6 +9,9 @@
 
 namespace sheaf {
 
+inline constexpr Setting skip_rows_setting{"skip-rows", Setting::Form::number, "N",
+                                           "Lines above the header of each CSV file"};
+
 /// What the top of one CSV file says.
 struct CsvHeader {
   char separator = ',';

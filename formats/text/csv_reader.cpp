@@ -40,8 +40,9 @@ class CsvFormat final : public TextFormat {
       : TextFormat(setup),
         options(setup.options),
         packs_rows(setup.request.shape != ReadRequest::Shape::fields) {
-    if (options.separator.size() > 1 || options.separator == "\"" || !options.delimiter.empty()) {
-      throw UsageError("--reader csv takes a --separator of one character, and no --delimiter");
+    if (const std::string separator = options.settings.text(separator_setting);
+        separator.size() > 1 || separator == "\"") {
+      throw UsageError("--reader csv takes a --separator of one character");
     }
     if (setup.sample != nullptr) {
       Buffer storage;
@@ -71,7 +72,8 @@ class CsvFormat final : public TextFormat {
     std::string schema = "record Row {\n";
     for (const std::string& name : columns) schema += "  text " + java::quote_name(name) + "\n";
     return java::type_of(
-        std::make_shared<java::Schema>(java::Schema::parse(schema + "}\n", "the CSV header")));
+        std::make_shared<java::Schema>(java::Schema::parse(schema + "}\n", "the CSV header")),
+        false);
   }
   std::vector<FieldType> field_types() const override { return {wanted.size(), {.untyped = true}}; }
   /// The head of a file is read, and so decoded, as one batch.
@@ -175,8 +177,13 @@ std::unique_ptr<Reader> CsvFormat::open(Input& input) const {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_csv_reader(const ReaderSetup& setup) {
-  return std::make_unique<CsvFormat>(setup);
+ReaderEntry csv_reader() {
+  const auto recognises = [](const Probe& probe) {
+    return probe.request.wants_fields() && (probe.suffix == ".csv" || probe.suffix == ".tsv");
+  };
+  return {make_format<CsvFormat>,
+          recognises,
+          {encoding_setting, separator_setting, columns_setting, skip_rows_setting}};
 }
 
 }  // namespace sheaf

@@ -13,6 +13,9 @@
 namespace sheaf {
 namespace {
 
+constexpr Setting keep_formulas{"keep-formulas", Setting::Form::toggle, "",
+                                "Put no ' before CSV text that a spreadsheet would run"};
+
 /// Whether a spreadsheet would run the text as a formula. A signed number is only a number.
 bool looks_like_formula(std::string_view text) {
   static constexpr ByteSet starts("=+-@\t\r");
@@ -109,7 +112,7 @@ class CsvWriter final : public LineWriter {
       : LineWriter(setup),
         key_columns_(columns_of(key(), "key")),
         value_columns_(columns_of(value(), "value")),
-        guards_formulas_(!setup.options.keep_formulas) {
+        guards_formulas_(!setup.options.settings.has(keep_formulas)) {
     const auto is_in_value = [&](const std::string& name) {
       return std::ranges::count(value_columns_, name) > 0;
     };
@@ -156,8 +159,8 @@ class CsvWriter final : public LineWriter {
 
 }  // namespace
 
-std::unique_ptr<OutputFormat> make_csv_writer(const WriterSetup& setup) {
-  return std::make_unique<CsvWriter>(setup);
+WriterEntry csv_writer() {
+  return {make_format<CsvWriter>, {codec::compress_setting, keep_formulas}};
 }
 
 }  // namespace sheaf

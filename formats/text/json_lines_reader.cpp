@@ -94,7 +94,8 @@ class JsonLinesFormat final : public TextFormat {
  public:
   explicit JsonLinesFormat(const ReaderSetup& setup) : TextFormat(setup) {
     Sample sample;
-    for (const std::string& name : setup.options.columns) sample.declare(name, true);
+    for (const std::string& name : setup.options.settings.all(columns_setting))
+      sample.declare(name, true);
     if (setup.sample != nullptr) read_sample(*setup.sample, sample);
     for (const std::string& name : setup.request.fields) {
       // With no record to go by, any name will do.
@@ -183,8 +184,14 @@ std::unique_ptr<Reader> JsonLinesFormat::open(Input& input) const {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_json_lines_reader(const ReaderSetup& setup) {
-  return std::make_unique<JsonLinesFormat>(setup);
+ReaderEntry json_lines_reader() {
+  const auto recognises = [](const Probe& probe) {
+    return probe.request.wants_fields() &&
+           (probe.suffix == ".jsonl" || probe.suffix == ".ndjson" || probe.suffix == ".json");
+  };
+  return {make_format<JsonLinesFormat>,
+          recognises,
+          {encoding_setting, delimiter_setting, columns_setting}};
 }
 
 }  // namespace sheaf

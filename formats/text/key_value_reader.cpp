@@ -44,8 +44,9 @@ class KeyValueFormat final : public TextFormat {
  public:
   explicit KeyValueFormat(const ReaderSetup& setup)
       : TextFormat(setup),
-        layout(std::make_shared<KeyValueLayout>(
-            setup.options.separator.empty() ? "\t" : setup.options.separator)) {
+        layout(std::make_shared<KeyValueLayout>(setup.options.settings.has(separator_setting)
+                                                    ? setup.options.settings.text(separator_setting)
+                                                    : "\t")) {
     for (const std::string& name : setup.request.fields)
       wanted.push_back(find_field(layout->columns(), name));
   }
@@ -82,8 +83,10 @@ std::unique_ptr<Reader> KeyValueFormat::open(Input& input) const {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_key_value_reader(const ReaderSetup& setup) {
-  return std::make_unique<KeyValueFormat>(setup);
+ReaderEntry key_value_reader() {
+  return {make_format<KeyValueFormat>,
+          nullptr,
+          {encoding_setting, delimiter_setting, separator_setting}};
 }
 
 }  // namespace sheaf

@@ -37,7 +37,9 @@ bool overlaps_itself(std::string_view delimiter) {
 }  // namespace
 
 TextOptions::TextOptions(const Options& options)
-    : encoding(options.encoding), delimiter(options.delimiter) {
+    : encoding(options.settings.text(encoding_setting)),
+      delimiter(options.settings.text(delimiter_setting)),
+      is_assumed(options.reader.empty() && delimiter.empty()) {
   if (!encoding.empty()) transcoding(encoding, nullptr);
 }
 
@@ -61,6 +63,12 @@ void LineSplitter::start_file(Buffer& storage) {
   } else if (options_.delimiter.empty() && has_alternate_zeros(head)) {
     input_.fail(
         0, "this looks like UTF-16 with no byte-order mark; give --encoding UTF-16LE or UTF-16BE");
+  }
+  if (const std::size_t zero = input_.window().substr(0, 4 * kib).find('\0');
+      options_.is_assumed && zero != std::string_view::npos) {
+    input_.fail(zero,
+                "this file holds a zero byte, so it does not look like text. Java records need "
+                "--schema FILE; --reader lines reads it as lines all the same");
   }
   input_.consume(input_.window().size() - without_mark(input_.window()).size());
   first_line_ = input_.offset();

@@ -10,6 +10,12 @@
 
 namespace sheaf {
 
+inline constexpr Setting encoding_setting{"encoding", Setting::Form::text, "NAME",
+                                          "Convert text from this to UTF-8"};
+inline constexpr Setting delimiter_setting{
+    "delimiter", Setting::Form::escaped, "TEXT",
+    R"(What ends a line, such as '\0'. Default: LF, CRLF or CR)"};
+
 /// How a text file is encoded and what ends its lines.
 struct TextOptions {
   /// Throws UsageError for an encoding that iconv does not know.
@@ -19,6 +25,7 @@ struct TextOptions {
 
   std::string encoding;
   std::string delimiter;  // Empty: LF, CR or CRLF.
+  bool is_assumed;        // Nobody has said that the input is text.
 };
 
 /// Cuts a text file into lines. As in Hadoop, a range owns the lines that start in (begin, end],

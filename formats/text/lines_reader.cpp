@@ -8,34 +8,16 @@ namespace {
 class LinesFormat final : public TextFormat {
  public:
   explicit LinesFormat(const ReaderSetup& setup)
-      : TextFormat(setup),
+      : TextFormat(setup, true),
         fields(setup.request, Kind::text, setup.sample == nullptr && setup.options.reader.empty()),
         in_blocks(setup.request.shape == ReadRequest::Shape::line_blocks &&
-                  text().delimiter.empty()) {
-    if (setup.sample != nullptr && setup.options.on_warning && setup.options.reader.empty() &&
-        text().delimiter.empty() && is_binary(*setup.sample)) {
-      setup.options.on_warning(setup.sample->path() +
-                               " holds zero bytes, but is read as lines of text; Java records need "
-                               "--schema FILE, and --reader lines says that lines are meant");
-    }
-  }
+                  text().delimiter.empty()) {}
 
   std::unique_ptr<Reader> open(Input& input) const override;
   std::vector<FieldType> field_types() const override { return fields.types(); }
 
   PlainFields fields;
   bool in_blocks;
-
- private:
-  bool is_binary(Input& sample) const {
-    Buffer storage;
-    try {
-      return LineSplitter(sample, text()).peek(storage, 1).substr(0, 512).find('\0') !=
-             std::string_view::npos;
-    } catch (const DataError&) {
-      return false;  // It is for the task that reads the file to report.
-    }
-  }
 };
 
 class LinesReader final : public TextReader {
@@ -62,8 +44,10 @@ std::unique_ptr<Reader> LinesFormat::open(Input& input) const {
 
 }  // namespace
 
-std::unique_ptr<InputFormat> make_lines_reader(const ReaderSetup& setup) {
-  return std::make_unique<LinesFormat>(setup);
+ReaderEntry lines_reader() {
+  return {make_format<LinesFormat>,
+          [](const Probe& /*probe*/) { return true; },
+          {encoding_setting, delimiter_setting}};
 }
 
 }  // namespace sheaf

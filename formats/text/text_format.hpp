@@ -7,10 +7,18 @@
 
 namespace sheaf {
 
+inline constexpr Setting separator_setting{"separator", Setting::Form::escaped, "TEXT",
+                                           "Between the cells of csv, or the sides of keyvalue"};
+inline constexpr Setting columns_setting{
+    "columns", Setting::Form::list, "NAME,...",
+    "The columns of CSV that has no header, or more fields of JSON lines"};
+
 /// A format whose records are made from lines.
 class TextFormat : public InputFormat {
  public:
-  explicit TextFormat(const ReaderSetup& setup) : text_(setup.options) {
+  /// `is_fallback` is for the format that a file gets when nothing speaks for any.
+  explicit TextFormat(const ReaderSetup& setup, bool is_fallback = false) : text_(setup.options) {
+    text_.is_assumed &= is_fallback;
     if (setup.request.shape == ReadRequest::Shape::binary) {
       throw UsageError("this job reads Java records: use --reader java, fixed or sequencefile");
     }

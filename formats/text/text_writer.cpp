@@ -5,6 +5,7 @@
 #include "print/numbers.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/scan.hpp"
+#include "text/line_splitter.hpp"
 #include "text/line_writer.hpp"
 
 namespace sheaf {
@@ -14,7 +15,7 @@ namespace {
 class TextWriter final : public LineWriter {
  public:
   explicit TextWriter(const WriterSetup& setup)
-      : LineWriter(setup), carries_cr_(setup.options.delimiter == "\n") {}
+      : LineWriter(setup), carries_cr_(setup.options.settings.text(delimiter_setting) == "\n") {}
 
   void encode(std::span<const Pair> pairs, Chunk& chunk) const override {
     if (key().kind == Kind::null && value().kind == Kind::null) return;
@@ -86,12 +87,9 @@ class JsonLinesWriter final : public LineWriter {
 
 }  // namespace
 
-std::unique_ptr<OutputFormat> make_text_writer(const WriterSetup& setup) {
-  return std::make_unique<TextWriter>(setup);
-}
-
-std::unique_ptr<OutputFormat> make_json_lines_writer(const WriterSetup& setup) {
-  return std::make_unique<JsonLinesWriter>(setup);
+WriterEntry text_writer() { return {make_format<TextWriter>, {codec::compress_setting}}; }
+WriterEntry json_lines_writer() {
+  return {make_format<JsonLinesWriter>, {codec::compress_setting}};
 }
 
 }  // namespace sheaf

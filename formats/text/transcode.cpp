@@ -32,6 +32,7 @@ class Transcoding final : public ByteSource {
     return count;
   }
 
+  bool has_grown() override { return source_->has_grown(); }
   std::uint64_t expansion() const override { return source_->expansion(); }
 
  private:
@@ -46,7 +47,10 @@ class Transcoding final : public ByteSource {
     // With no input, iconv gives up any character that it was holding back.
     const bool stopped = ::iconv(iconv_, ended_ ? nullptr : &from, &held_, &to, &room) ==
                          static_cast<std::size_t>(-1);
-    const bool is_invalid = stopped && (errno == EILSEQ || (errno == EINVAL && arrived == 0));
+    const bool ends_in_half = stopped && errno == EINVAL && arrived == 0;
+    // The writer of a file that is growing has yet to finish the character.
+    const bool is_invalid = (stopped && errno == EILSEQ) || (ends_in_half && !has_grown());
+    ended_ |= ends_in_half && !is_invalid;
     converted_ = {out_.data(), to};
     offset_ += static_cast<std::size_t>(from - in_.data());
     if (is_invalid && converted_.empty()) {

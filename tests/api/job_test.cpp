@@ -48,6 +48,65 @@ TEST_CASE("a reducer alone can be given groups of several keys") {
         Texts{{"a", "/x/y"}, {"b", "/z"}});
 }
 
+struct Twice {
+  static void reduce(std::string_view key, Values<std::int64_t>& values,
+                     Emit<std::string, std::int64_t>& emit) {
+    emit("first", *values.begin());
+    for (int round = 0; round < (key == "twice" ? 2 : 1); ++round) {
+      for (const std::int64_t value : values) emit(key, value);
+    }
+  }
+};
+
+TEST_CASE("a second loop over the values is an error") {
+  CHECK(test::reduce<Twice>({{"a", {1, 2}}, {"b", {3}}}) ==
+        Counts{{"first", 1}, {"a", 1}, {"a", 2}, {"first", 3}, {"b", 3}});
+  CHECK(support::error_of([] {
+          test::reduce<Twice>({{"twice", {1}}});
+        }).starts_with("key \"twice\": the values of a key can be walked only once"));
+}
+
+struct Pages {
+  static constexpr const char* input = "pages";
+  static void map(std::string_view line, Emit<Visit, std::string>& emit) {
+    emit({line.substr(0, 1), line[1]}, line.substr(1));
+  }
+};
+
+struct Bracket {
+  static void reduce(const Visit& key, Values<std::string>& values,
+                     Emit<Visit, std::string>& emit) {
+    for (const std::string_view value : values)
+      emit({std::get<0>(key), std::get<1>(values.key<Visit>())}, "[" + std::string(value) + "]");
+  }
+};
+
+struct Declaring : Pages {
+  static constexpr const char* input = "more";
+  static constexpr std::size_t group_by = 1;
+  static std::uint32_t partition(const Visit& /*key*/, std::uint32_t parts) { return parts - 1; }
+  using Combiner = Bracket;
+};
+
+TEST_CASE("a join follows the declarations of its second mapper") {
+  Options options;
+  options.inputs = {"pages=p", "more=m"};
+  options.reducers = 5;
+  const auto outcome = test::run_job<std::string, std::string>(
+      join<Path, Pages, Declaring>("join"), test::Tree{{"p", "a3\na1\nb1"}, {"m", "a2"}}, options);
+  CHECK(outcome.parts() ==
+        std::map<std::string, Texts>{{"part-r-00004", {{"a", "1[2]3"}, {"b", "1"}}}});
+}
+
+struct Counting {
+  static void map(std::string_view line, Emit<std::string>& emit) { emit.task().count(line); }
+};
+
+TEST_CASE("a job cannot add to the engine's counters") {
+  CHECK(support::error_of([] { test::run<Counting>({"RECORDS_WRITTEN"}); }).find("own counters") !=
+        std::string::npos);
+}
+
 struct Diary {
   explicit Diary(const Task& own) : task(own) {}
   void start() { text = "start " + task.directory(); }
@@ -127,7 +186,7 @@ TEST_CASE("a struct goes into a MapFile, and both a reader and a second job get 
   options.inputs = {"in"};
   options.output = "out";
   options.writer = "mapfile";
-  options.value_class = "example.Reading";
+  options.settings.set("value-class", "example.Reading");
   options.reducers = 4;
   run(job<Hoard>("hoard"), options);
 

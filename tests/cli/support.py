@@ -19,6 +19,14 @@ needs_real_memory = unittest.skipIf(
 )
 
 
+def on_odd_file_system(habit, **variables):
+    """Options for a call, which odd_file_system.cpp then misleads."""
+    if os.environ.get("SHEAF_SANITIZED"):
+        raise unittest.SkipTest("a sanitizer must be loaded first")
+    preload = {"LD_PRELOAD": str(BUILD / "odd-file-system.so"), "ODD_FILE_SYSTEM": habit}
+    return {"env": os.environ | preload | variables}
+
+
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
@@ -65,16 +73,19 @@ class Case(unittest.TestCase):
         done.err = done.stderr.decode(errors="replace")
         return done
 
-    def start(self, *arguments):
-        process = subprocess.Popen(
-            [SHEAF, *map(str, arguments)],
-            cwd=self.dir,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        self.addCleanup(process.wait)
+    def start(self, *arguments, **options):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen([SHEAF, *map(str, arguments)], cwd=self.dir, **quiet | options)
+        self.enterContext(process)
         self.addCleanup(process.kill)
         return process
+
+    def with_private_mounts(self, script):
+        """Runs a shell script in which $0 is sheaf, and returns standard output."""
+        unshare = ["--map-root-user", "--mount"]
+        if self.call(*unshare, "true", program="unshare").returncode:
+            self.skipTest("no private mount can be made")
+        return self.ok(*unshare, "sh", "-c", script, SHEAF, program="unshare")
 
     def ok(self, *arguments, **options):
         """Returns standard output."""

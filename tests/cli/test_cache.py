@@ -1,8 +1,11 @@
+import gzip
 import json
 import os
 import shutil
+import socket
+import sys
 
-from support import BUILD, SHEAF, Case
+from support import BUILD, SHEAF, Case, wait_for
 
 
 class Cache(Case):
@@ -10,11 +13,11 @@ class Cache(Case):
         super().setUp()
         self.write({f"in/{name}/f": f"{name} word\n" for name in "bcd"})
 
-    def rerun(self, *job, program=SHEAF):
+    def rerun(self, *job, **options):
         """Returns the directories that were mapped. The output must equal a fresh run's."""
-        printed = self.ok("run", *job, "--cache", "cache", "--report", "r.json", program=program)
+        printed = self.ok("run", *job, "--cache", "cache", "--report", "r.json", **options)
         report = json.loads((self.dir / "r.json").read_text())
-        self.assertEqual(printed, self.ok("run", *job, "--report", "r.json", program=program))
+        self.assertEqual(printed, self.ok("run", *job, "--report", "r.json", **options))
         for name, total in json.loads((self.dir / "r.json").read_text())["counters"].items():
             if name in ("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS") or "." in name:
                 self.assertEqual(report["counters"][name], total)
@@ -63,6 +66,109 @@ class Cache(Case):
         self.write({"s": "record R { latin1<7> b }"})
         self.assertEqual(self.rerun("sort", "in", "--schema", "s"), "bcd")
         self.assertEqual(self.rerun("sort", "in", program=BUILD / "examples/netstrings"), "bcd")
+
+    def test_what_a_script_imports_and_opens(self):
+        script = "import helper, json, pathlib, sys\nprint(helper.WORD, open('data/a').read())\n"
+        script += "print(sorted(path.name for path in pathlib.Path('data').glob('*')))\n"
+        script += "open('calls', 'a').write('x')\n"
+        self.write({"map.py": script, "helper.py": "WORD = 1", "data/a": "a"})
+        job = ["stream", "in", "--mapper", f"{sys.executable} map.py"]
+        self.assertEqual(self.rerun(*job), "bcd")
+        for change, is_seen in [
+            ({"notes.txt": "", "earlier/_SUCCESS": ""}, False),
+            ({"helper.py": "WORD = 22"}, True),
+            ({"data/a": "b"}, True),
+            ({"data/new": ""}, True),
+            ({"json.py": "print('shadowed')"}, True),
+            ({"helper/__init__.py": "WORD = 333"}, True),
+        ]:
+            self.write(change)
+            self.assertEqual(self.rerun(*job), "bcd" if is_seen else "", change)
+        self.assertEqual(self.rerun(*job), "")
+
+    def test_a_script_that_lists_its_own_directory(self):
+        self.write({"map.py": "import pathlib\nprint(*pathlib.Path('.').glob('*.txt'))"})
+        job = ["stream", "in", "--mapper", f"{sys.executable} map.py"]
+        for name in ("a.txt", "b.txt"):
+            self.write({name: ""})
+            self.assertEqual(self.rerun(*job), "bcd")
+
+    def test_what_a_shell_command_depends_on(self):
+        mapper = (
+            "t=$(mktemp); cat >$t; cat $t; rm $t; echo $WORD; ./tool; [ -e flag ] && echo on; "
+            "(cd $SHEAF_DIRECTORY; cat _own 2>&1); cat link"
+        )
+        self.write(
+            {"tool": "#!./interpreter\n", "interpreter": "#!/bin/sh\necho 1", "x": "x", "y": "y"}
+        )
+        for name in ("tool", "interpreter"):
+            (self.dir / name).chmod(0o700)
+        (self.dir / "link").symlink_to("x")
+        job = ["stream", "in", "--mapper", mapper]
+        self.assertEqual(self.rerun(*job), "bcd")
+        self.assertEqual(self.rerun(*job, env=os.environ | {"SSH_TTY": "other"}), "")
+        self.assertEqual(self.rerun(*job, env=os.environ | {"WORD": "other"}), "bcd")
+        for change, mapped in [
+            ({"flag": ""}, "bcd"),
+            ({"in/c/_own": "c"}, "c"),
+            ({"interpreter": "#!/bin/sh\necho 2"}, "bcd"),
+        ]:
+            self.write(change)
+            self.assertEqual(self.rerun(*job), mapped)
+        (self.dir / "link").unlink()
+        (self.dir / "link").symlink_to("y")
+        self.assertEqual(self.rerun(*job), "bcd")
+
+    def test_a_mapper_that_asks_a_server_is_reused_only_under_a_key(self):
+        server = self.enterContext(socket.create_server(("127.0.0.1", 0), backlog=99))
+        ask = f"import socket; socket.create_connection({server.getsockname()})"
+        job = ["stream", "in", "--mapper", f'{sys.executable} -c "{ask}"']
+        self.assertIn("talks to a server", self.call("run", *job, "--cache", "cache").err)
+        self.assertEqual(self.rerun(*job), "bcd")
+        self.assertEqual([self.rerun(*job, "--cache-key", 1) for _ in range(2)], ["bcd", ""])
+
+    def test_where_a_mapper_cannot_be_traced(self):
+        # A process has only one tracer, so a job that runs as a traced mapper can have none.
+        self.write({"m.sh": "echo 1", "one/f": "\n"})
+        inner = (
+            f"ASAN_OPTIONS=detect_leaks=0 {SHEAF} run stream one --mapper 'sh m.sh' --cache inner"
+        )
+        outer = ["run", "stream", "one", "--cache", "outer", "--mapper"]
+        self.fails("--depends PATH, or give a --cache-key", *outer, inner)
+        for number in "12":
+            self.write({"m.sh": f"echo {number}"})
+            self.assertEqual(self.ok(*outer, inner + " --cache-key k"), number + "\n")
+
+    def test_a_job_that_looks_at_the_listing(self):
+        index = {"program": BUILD / "examples/inverted_index"}
+        self.assertEqual([self.rerun("index", "in", **index) for _ in range(2)], ["bcd", ""])
+        self.write({"in/a/f": "word\n"})
+        self.assertEqual(self.rerun("index", "in", **index), "abcd")
+
+    def test_only_the_damaged_task_is_left_out(self):
+        self.write({f"many/{n}/f.gz": gzip.compress(b"a b\n" * 20_000) for n in range(61)})
+        self.write({"many/cut/f.gz": gzip.compress(os.urandom(99_999).hex(" ").encode())[:-999]})
+        job = ["run", "wordcount", "many", "--skip-bad", 1, "--cache", "cache", "--threads", 8]
+        self.assertIn("1 damaged place, losing the rest of the file", self.call(*job).err)
+        self.assertIn("61 of them reused", self.call(*job).err)
+
+    def test_what_killed_runs_left_is_removed_and_a_live_run_is_left_alone(self):
+        def start_filling():
+            (self.dir / "filling").unlink(missing_ok=True)
+            mapper = "seq 400000; touch filling; until [ -e go ]; do sleep 0.01; done"
+            job = self.start("run", "stream", "in/b", "--mapper", mapper, "--cache", "cache")
+            wait_for((self.dir / "filling").exists)
+            return job
+
+        for _ in range(3):
+            job = start_filling()
+            job.kill()
+            job.wait()
+        live = start_filling()
+        self.rerun("wordcount", "in")
+        self.assertEqual(len([name for name in self.names("cache") if name[0] == "."]), 1)
+        self.write({"go": ""})
+        self.assertEqual((live.wait(), len(self.names("cache"))), (0, 4))
 
     def test_a_damaged_entry_is_made_again(self):
         self.rerun("wordcount", "in")

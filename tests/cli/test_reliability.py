@@ -10,7 +10,7 @@ import time
 import zlib
 
 from javadata import CODECS, header, text, utf
-from support import SHEAF, Case, needs_real_memory, wait_for
+from support import SHEAF, Case, needs_real_memory, on_odd_file_system, wait_for
 
 MIB = 1 << 20
 
@@ -46,17 +46,11 @@ class Faults(Case):
             self.assert_untouched()
 
     def test_a_full_file_system(self):
-        if subprocess.run(
-            ["unshare", "--map-root-user", "--mount", "true"], capture_output=True
-        ).returncode:
-            self.skipTest("no private mount can be made")
         script = (
             'mkdir small && mount -t tmpfs -o size=256k tmpfs small '
-            '&& ! "$0" run sort in -o small/out && [ -z "$(ls -A small)" ]'
+            '&& ! "$0" run sort in -o small/out 2>&1 && [ -z "$(ls -A small)" ]'
         )
-        done = self.call("--map-root-user", "--mount", "sh", "-c", script, SHEAF, program="unshare")
-        self.assertEqual(done.returncode, 0, done.err)
-        self.assertIn("part-r-00000: No space left on device", done.err)
+        self.assertIn("part-r-00000: No space left on device", self.with_private_mounts(script))
 
     def test_an_unreadable_directory(self):
         (self.dir / "in/a").chmod(0)
@@ -151,6 +145,34 @@ class Kills(Case):
                     slow.send_signal(request)
                 self.assertEqual(slow.wait(), 130)
             self.assertEqual((self.names(), self.parts()), (["in", "out", "pipe"], "x\n"))
+
+    def start_held(self, **options):
+        """A job that has written its first part, and waits in its second."""
+        self.write({"in": "a\nb\n"})
+        reducer = (
+            "cat; [ $SHEAF_TASK = 0 ] || { touch held; until [ -e go ]; do sleep 0.01; done; }"
+        )
+        job = self.start(
+            "run", "stream", "in", "--mapper", "cat", "--reducer", reducer, "--reducers", 2,
+            "--threads", 1, "-o", "out", stderr=subprocess.PIPE, **options,
+        )
+        wait_for((self.dir / "held").exists)
+        return job
+
+    def test_a_live_run_is_left_alone_where_flock_reaches_only_one_machine(self):
+        odd = on_odd_file_system("local-flock")
+        job = self.start_held(**odd)
+        self.fails("exited", "run", "stream", "in", "--mapper", "exit 1", "-o", "out", **odd)
+        self.write({"go": ""})
+        self.assertEqual((job.wait(), self.parts()), (0, "a\nb\n"))
+
+    def test_a_commit_checks_its_parts(self):
+        job = self.start_held()
+        (part,) = self.dir.glob(".out*/**/part-r-00000")
+        part.unlink()
+        self.write({"go": ""})
+        self.assertIn(b"part-r-00000 of out was removed", job.communicate()[1])
+        self.assertEqual(self.names(), ["go", "held", "in"])
 
 
 @needs_real_memory
@@ -253,15 +275,16 @@ class Memory(Case):
                 struct.pack(">i", len(bomb)) + bomb,
                 "limit of 1 GiB",
             ),
-            ("record R { int a }", header() + b"\x7f\xff\xff\xff\0\0\0\0", "cut off"),
+            ("", header() + b"\x7f\xff\xff\xff\0\0\0\0", "cut off"),
             (
-                "record R { int a }",
+                "",
                 compressed + struct.pack(">ii", len(bomb) + 1, 1) + b"\0" + bomb,
                 "limit of 1 GiB",
             ),
         ]:
             self.write({"s": schema, "in": data})
-            self.assertLess(self.peak("run", "sort", "in", "--schema", "s", status=1), 100)
+            flags = ["--schema", "s"] if schema else []
+            self.assertLess(self.peak("run", "sort", "in", *flags, status=1), 100)
             self.assertIn(message, self.said)
         self.write({"line.gz": gzip.compress(b"a" * (8 * MIB)) * 256})
         self.assertLess(self.peak("run", "wordcount", "line.gz", status=1), 100)

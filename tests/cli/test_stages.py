@@ -1,8 +1,23 @@
 """The stages that a scheduler drives. tests/interop runs them under a real Slurm."""
 
 import json
+import os
 
-from support import DATA, Case, wait_for
+from support import DATA, Case, on_odd_file_system, wait_for
+
+# Stand-ins for Slurm's programs, with a second cluster that only --clusters reaches.
+SBATCH = """#!/bin/sh
+env | grep -q ^SLURM_MEM && { echo "an allocation's variable was passed on" >&2; exit 1; }
+for word; do case $word in --array=0-*) last=${word#*0-};; esac; done
+shift $(($# - 4))
+echo "for i in $(seq -s ' ' 0 $last); do SLURM_ARRAY_TASK_ID=\\$i sh $*; done" >>queue
+[ "$4" = commit ] && { (until [ -e asked ]; do sleep 0.01; done; sh queue; rm queue) >/dev/null & }
+echo "7;far"
+"""
+SQUEUE = """#!/bin/sh
+touch asked
+case $* in *--clusters=far*) echo "CLUSTER: far"; [ ! -e queue ] || echo 7_0;; *) touch lost;; esac
+"""
 
 
 class Stages(Case):
@@ -63,3 +78,39 @@ class Stages(Case):
             r".*--array=0-1 --dependency=afterok:.* reduce\n.* commit\n$",
         )
         self.assertEqual(self.names(), ["in"])
+
+    def start_submit(self, *flags, **options):
+        self.write({"bin/sbatch": SBATCH, "bin/squeue": SQUEUE, "bin/scancel": "#!/bin/sh\n"})
+        for program in (self.dir / "bin").iterdir():
+            program.chmod(0o700)
+        variables = options.get("env", os.environ) | {"PATH": f"{self.dir}/bin:/usr/bin:/bin"}
+        return self.start("submit", *flags, "-o", "out", "--sbatch=--clusters=far", env=variables)
+
+    def test_submit_from_an_allocation_to_another_cluster_over_nfs(self):
+        odd = on_odd_file_system("caches-missing", SLURM_MEM_PER_NODE="1", SLURM_JOB_ID="3")
+        self.assertEqual(self.start_submit("wordcount", "in", **odd).wait(timeout=60), 0)
+        self.assertEqual(self.parts(), self.ok("run", "wordcount", "in"))
+        self.assertNotIn("lost", self.names())
+
+    def test_a_run_into_work_leaves_a_submitted_job_alone(self):
+        mapper = "touch started; until [ -e go ]; do sleep 0.01; done; cat"
+        job = self.start_submit("stream", "in", "--mapper", mapper)
+        wait_for((self.dir / "started").exists)
+        self.ok("run", "sort", "in", "-o", "work")
+        self.write({"go": ""})
+        self.assertEqual((job.wait(timeout=60), self.parts()), (0, self.parts("work")))
+
+    def test_a_commit_checks_its_parts(self):
+        self.ok("freeze", "wordcount", "in", "--reducers", 2, "-o", "out", "--work", "work")
+        self.ok("stage", "work", "map", 0, 5)
+        self.ok("stage", "work", "reduce", 0, 2)
+        (self.dir / "work/parts/0-2/part-r-00001").unlink()
+        self.fails("part-r-00001 is missing", "stage", "work", "commit")
+        self.assertNotIn("out", self.names())
+
+    def test_work_is_not_resumed_on_other_input_and_does_not_hold_the_output(self):
+        job = ["freeze", "wordcount", "in", "--work", "work", "-o"]
+        self.refuses("inside each other", "submit", *job[1:], "work/out", "--dry-run")
+        self.assertEqual(self.ok(*job, "out"), self.ok(*job, "out"))
+        self.write({"in/0/late": "more\n"})
+        self.fails("the input has changed", *job, "out")

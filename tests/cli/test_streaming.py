@@ -2,8 +2,10 @@ import gzip
 import json
 import os
 import signal
+import time
 from pathlib import Path
 
+from javadata import header, record, text
 from support import DATA, EXAMPLES, Case, json_lines, wait_for
 
 WORDS = "mawk '{ for (i = 1; i <= NF; i++) print $i \"\\t\" 1 }'"
@@ -146,7 +148,8 @@ class Stream(Case):
             )
 
     def test_no_grandchild_outlives_the_job(self):
-        leave = "sleep 600 >/dev/null & echo $! >pid.new; mv pid.new pid; "
+        escape = "setsid env -i /bin/sh -c 'echo $$ >pid.new; mv pid.new pid; exec sleep 600'"
+        leave = escape + " >/dev/null & until [ -e pid ]; do sleep 0.01; done; "
         for mapper, stop in [
             ("true", None),
             ("exit 1", None),
@@ -162,6 +165,61 @@ class Stream(Case):
                 job.send_signal(stop)
             job.wait()
             wait_for(lambda: not is_running(int((self.dir / "pid").read_text())))
+
+    def test_a_background_process_that_keeps_printing(self):
+        mapper = "while :; do echo x; sleep 0.1; done &"
+        self.fails("left a process", "run", "stream", "in/b", "--mapper", mapper, timeout=60)
+
+    def test_a_pause_does_not_count_against_the_timeout(self):
+        mapper = "touch started; until [ -e go ]; do sleep 0.01; done; sleep 0.3; cat"
+        job = self.start("run", "stream", "in/b", "--mapper", mapper, "--task-timeout", 2)
+        wait_for((self.dir / "started").exists)
+        job.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        self.write({"go": ""})
+        job.send_signal(signal.SIGCONT)
+        self.assertEqual(job.wait(), 0)
+
+    def test_a_failure_early_in_a_pipeline(self):
+        for mapper in (
+            "sh -c 'echo a; exit 3' | cat",
+            "cd .; (exit 1) | grep -v 'x|y' | sort || :; false | cat",
+        ):
+            self.fails("before the last of the pipeline", "run", "stream", "in", "--mapper", mapper)
+        for mapper, wanted in [
+            ("grep none | cat", ""),
+            ("cat | LC_ALL=C grep -E 'x|y' | sed 's/|//'", ""),
+            ("yes | head -n 1", "y\n"),
+            (r"echo '{a,b}\t' {c,d} | cat # note", "{a,b}\t {c,d}\n"),
+            ("{ false || true; } | cat", ""),
+        ]:
+            self.assertEqual(self.stream(mapper, source="in/b"), wanted)
+
+    def test_a_combiner_keeps_task_order(self):
+        self.write({f"many/{n:03}/f": f"k\t{n}\n" + "z\n" * (n * 7 % 13) for n in range(40)})
+        for threads in (1, 2, 5):
+            printed = self.stream(
+                "grep k", "--combiner", "cat", "--threads", threads, source="many"
+            )
+            self.assertEqual(printed, "".join(f"k\t{n}\n" for n in range(40)))
+
+    def test_a_combiner_with_no_reducer_gives_each_key_once(self):
+        in_any_order = "mawk '{ n[$1] += $2 } END { for (k in n) print k \"\\t\" n[k] }'"
+        for threads in (1, 3):
+            printed = self.stream(WORDS, "--combiner", in_any_order, "--threads", threads)
+            self.assertEqual(printed, "a\t2\nb\t2\nc\t1\n")
+
+    def test_counters_are_exact_and_kept_apart(self):
+        def count(*reports):
+            mapper = "; ".join(f"echo reporter:counter:{report} >&2" for report in reports)
+            return self.call("run", "stream", "in/b", "--mapper", mapper, "-o", "out")
+
+        most = 2**63 - 1
+        self.assertIn("'g.n' does not fit", count(f"g,n,{most}", f"g,n,{most}").err)
+        self.assertNotIn("out", self.names())
+        said = count("a.b,c,1", "a,b.c,2", f"g,n,{most}", "g,n,5", "g,n,-6").err
+        for line in ("a.b.c = 1", r"a.b\.c = 2", f"g.n = {most - 1}"):
+            self.assertIn(line + "\n", said)
 
     def test_check(self):
         self.write(
@@ -285,6 +343,101 @@ class Hadoop(Case):
             self.streaming("-input", "seq", "-inputformat", "SequenceFileAsTextInputFormat"),
             "a=2=3\t\nb=1\t\nc\t\n",
         )
+
+    def test_a_combiner_has_the_separator_of_a_reducer(self):
+        self.write({"in/1": "a,1\n", "in/2": "a,2\n"})
+        printed = self.streaming(
+            "-input",
+            "in",
+            "-mapper",
+            "cat",
+            "-combiner",
+            ADD,
+            "-reducer",
+            ADD,
+            "-numReduceTasks",
+            3,
+            "-D",
+            "stream.map.output.field.separator=,",
+        )
+        self.assertEqual(printed, "a\t3\n")
+
+    def test_the_identity_mapper_passes_pairs_unchanged(self):
+        self.write({"seq": header() + record(text(b"a\tb"), text(b"c,d")), "text": "a,b=c\n"})
+        for source, form, wanted in [
+            ("seq", "SequenceFileInputFormat", "a\tb:c,d\n"),
+            ("seq", "SequenceFileAsTextInputFormat", "a\tb:c,d\n"),
+            ("text", "KeyValueTextInputFormat", "a,b:c\n"),
+        ]:
+            for reducers in (0, 1):
+                printed = self.streaming(
+                    "-input", source, "-inputformat", form, "-mapper", LIB + "IdentityMapper",
+                    "-numReduceTasks", reducers, "-D", "mapred.textoutputformat.separator=:",
+                    "-D", "stream.map.output.field.separator=,",
+                    "-D", "key.value.separator.in.input.line==",
+                )
+                self.assertEqual(printed, wanted)
+
+    def test_pairs_are_fed_as_hadoop_prints_them(self):
+        """tests/interop compares the other classes with Hadoop's own toString."""
+        blob = b"\0\0\0\2hi"
+        for classes, key, value, form, wanted in [
+            (("NullWritable", "BytesWritable"), b"", blob, "AsText", "(null)\t68 69"),
+            (("NullWritable", "BytesWritable"), b"", blob, "", "(null)\thi"),
+            (
+                ("MD5Hash", "NullWritable"),
+                bytes(range(16)),
+                b"",
+                "",
+                bytes(range(16)).hex() + "\t(null)",
+            ),
+            (
+                ("Text", "MapWritable"),
+                text(b"k"),
+                b"\0\0\0\0\1\x8c\1a\x84\x3f\x80\0\0",
+                "",
+                "k\t{a=1.0}",
+            ),
+        ]:
+            self.write({"in": header(*classes) + record(key, value)})
+            job = [
+                "-input",
+                "in",
+                "-inputformat",
+                f"SequenceFile{form}InputFormat",
+                "-mapper",
+                "cat",
+            ]
+            self.assertEqual(self.streaming(*job), wanted + "\n")
+        self.fails(
+            "toString of .* is not known",
+            "streaming",
+            "-input",
+            DATA / "sequencefile/text-custom.seq",
+            "-inputformat",
+            "SequenceFileInputFormat",
+            "-mapper",
+            "cat",
+            "-output",
+            "custom",
+        )
+
+    def test_files_in_the_task_output_directory_are_committed(self):
+        script = '#!/bin/sh\ncd "${mapreduce_task_output_dir#file:}" && mkdir s\n'
+        script += 'cat >"s/$1$mapred_task_partition"\n'
+        self.write({"in/1": "a\n", "in/2": "b\n", "m": script})
+        job = ["-input", "in", "-file", "m", "-mapper"]
+        self.streaming(*job, "m side")
+        self.assertEqual([(self.dir / f"out/s/side{n}").read_text() for n in "01"], ["a\n", "b\n"])
+        self.write({"m": script.replace("$mapred_task_partition", "")})
+        self.fails("'s/same' is written twice", "streaming", *job, "m same", "-output", "twice")
+
+    def test_a_java_class_is_named_as_such(self):
+        self.write({"in": "a"})
+        for name in ("com.example.WordCount$Map", "MyMapper", LIB + "TokenCountMapper"):
+            self.refuses(
+                "Java class", "streaming", "-input", "in", "-output", "out", "-mapper", name
+            )
 
     def test_what_would_change_the_result_is_refused_by_name(self):
         self.write({"in": "a"})

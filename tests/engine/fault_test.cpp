@@ -148,10 +148,10 @@ std::vector<Scenario> scenarios() {
   };
   const auto map_files = [](Options& options) {
     options.writer = "mapfile";
-    options.compress = "zlib";
+    options.settings.set("compress", "zlib");
   };
   return {{{"sort"}, spilling},
-          {{"wordcount"}, [](Options& options) { options.compress = "gzip"; }},
+          {{"wordcount"}, [](Options& options) { options.settings.set("compress", "gzip"); }},
           {{"wordcount"}, map_files},
           {{"wordcount"}, map_files, true},
           {{"sort"}, [](Options& options) { options.reducers = 0; }, true, false}};

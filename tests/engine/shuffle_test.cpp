@@ -71,7 +71,9 @@ void for_many_inputs(std::uint64_t first_seed, Body body) {
     INFO("seed ", seed);
     support::Random random(seed);
     const Data data(random);
-    body(data, random.stress());
+    Options options = random.stress();
+    options.reader = "lines";
+    body(data, options);
   }
 }
 
@@ -171,6 +173,37 @@ TEST_CASE("folds and combiners give each key once") {
     REQUIRE(test::run<CombinedLengths, AddUp>(data.tree, options).pairs() == expected);
     REQUIRE(test::run<Greatest>(data.tree, options).pairs() ==
             in_output_order<std::string>({greatest.begin(), greatest.end()}, options.reducers));
+  });
+}
+
+/// Associative, but not commutative. With `Halves` it emits more values than it is given.
+template <bool Halves>
+struct Append {
+  static void reduce(std::string_view key, Values<std::string>& values,
+                     Emit<std::string, std::string>& emit) {
+    std::string all;
+    for (const std::string_view value : values) all += value;
+    const std::size_t first = Halves ? all.size() / 2 : 0;
+    if (Halves) emit(key, all.substr(0, first));
+    emit(key, all.substr(first));
+  }
+};
+
+template <bool Stateless, bool Halves>
+struct Appended : Pairs<Stateless> {
+  using Combiner = Append<Halves>;
+};
+
+TEST_CASE("a combiner keeps values in task order and then emit order") {
+  for_many_inputs(500, [](const Data& data, const Options& options) {
+    std::map<std::string, std::string> joined;
+    for (const auto& [key, value] : data.lines) joined[key] += value;
+    const auto expected =
+        in_output_order<std::string>({joined.begin(), joined.end()}, options.reducers);
+    REQUIRE(test::run<Appended<false, false>, Append<false>>(data.tree, options).pairs() ==
+            expected);
+    REQUIRE(test::run<Appended<true, true>, Append<false>>(data.tree, options).pairs() == expected);
+    REQUIRE(test::run<Appended<true, false>>(data.tree, options).pairs() == expected);
   });
 }
 

@@ -191,10 +191,10 @@ std::vector<ReaderCase> reader_cases() {
     return [=](Options& options) { options.reader = reader; };
   };
   const auto delimited = [](const char* delimiter) {
-    return [=](Options& options) { options.delimiter = delimiter; };
+    return [=](Options& options) { options.settings.set("delimiter", delimiter); };
   };
   const auto by_schema = [](Options& options) {
-    options.schema_text = "record R { bytes<int> b }";
+    options.settings.set_all("schema", {"s", "record R { bytes<int> b }"});
   };
   return {
       {"a\r\nbb\r\n\r\nc", named("lines"), 4},
@@ -207,7 +207,7 @@ std::vector<ReaderCase> reader_cases() {
       {"a\t1\nb\n\tc\r\n", named("keyvalue"), 3},
       {"{\"a\":1}\n\n{\"a\":\"\\n\"}\r\n[]", named("jsonl"), 3},
       {"a,b\n1,\"x\ny\"\r\n2,z", named("csv"), 2},
-      {"aaabbbcccddd", [](Options& options) { options.record_size = 3; }, 4},
+      {"aaabbbcccddd", [](Options& options) { options.settings.set("record-size", "3"); }, 4},
       {"one\nrecord", named("whole"), 1},
       {support::unhex("00000001 41 00000005 0000000142 00000000"), by_schema, 3},
       {support::contents(support::fixture("sequencefile/block-snappy.seq")), named("sequencefile"),

@@ -59,7 +59,7 @@ void read_file(const std::string& name, std::string_view bytes, const std::strin
   sheaf::MemoryFileSystem files(sheaf::Tree{{name, std::string(bytes)}});
   sheaf::Options options;
   options.files = &files;
-  options.schema_text = schema;
+  if (!schema.empty()) options.settings.set_all("schema", {"schema", schema});
   if (name.ends_with(".seq")) options.reader = "sequencefile";
   sheaf::InputOpener opener(options, registry(), 2048);
   const sheaf::ListedFile file{name, bytes.size(), files.status(name).id.inode};

@@ -69,11 +69,25 @@ final class Testbed {
     job.forEach(command::add);
     command.addAll(List.of(options.split(" ")));
     command.addAll(List.of("-o", output.toString(), "--no-sync", "--quiet"));
+    execute(command);
+    return output;
+  }
+
+  /** Runs a Hadoop Streaming command and returns its output directory. */
+  Path streaming(String... arguments) throws IOException, InterruptedException {
+    Path output = newPath();
+    List<String> command = new ArrayList<>(List.of(sheaf, "streaming"));
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("-output", output.toString(), "--no-sync", "--quiet"));
+    execute(command);
+    return output;
+  }
+
+  private static void execute(List<String> command) throws IOException, InterruptedException {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     String log = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     if (process.waitFor() != 0) {
       throw new IOException(String.join(" ", command) + " failed: " + log.strip());
     }
-    return output;
   }
 }

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Has real Hadoop read what sheaf writes.
 #
-#   hadoop.sh SHEAF [SUITE...]     suites: checker, mapfiles, codecs; all by default
+#   hadoop.sh SHEAF [SUITE...]     suites: checker, mapfiles, codecs, streaming; all by default
 set -euo pipefail
 
 if (($# == 0)); then
-  echo "usage: $0 PATH_TO_SHEAF [checker|mapfiles|codecs]..." >&2
+  echo "usage: $0 PATH_TO_SHEAF [checker|mapfiles|codecs|streaming]..." >&2
   exit 2
 fi
 

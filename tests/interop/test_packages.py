@@ -35,6 +35,11 @@ class Packages(Case):
             COMP_WORDS=(sheaf run wo) COMP_CWORD=2; _sheaf root/usr/bin/sheaf; echo $COMPREPLY"""
         self.assertEqual(self.ok("-c", script, program="bash"), "wordcount\n")
 
+    def test_the_program_alone_builds_all_that_is_installed(self):
+        steps = self.ok("-C", BUILD, "-t", "commands", "sheaf", program="ninja")
+        for product in ("sheaf.1", "libsheaf_testing.a", "libsheaf_cli.a"):
+            self.assertIn(product, steps)
+
     def test_find_package(self):
         self.ok("--install", BUILD, "--prefix", "prefix", program="cmake")
         self.build_the_starter(f"-DCMAKE_PREFIX_PATH={self.dir}/prefix")

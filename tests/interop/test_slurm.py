@@ -28,6 +28,11 @@ class Submit(Case):
         self.submit("wordcount", "in", "--reducers", 3)
         self.assertEqual(self.names(), ["in", "local", "out"])
 
+    def test_inside_an_allocation(self):
+        submit = [SHEAF, "submit", "wordcount", "in", "-o", "out"]
+        self.ok("--mem=1M", "--ntasks=1", *submit, program="salloc")
+        self.assert_equals_a_local_run("wordcount", "in")
+
     def test_convert(self):
         crawl = [DATA / "crawl", "--schema", DATA / "crawl.schema"]
         self.submit("convert", *crawl, "--key", "url", "--writer", "mapfile", "--reducers", 3)

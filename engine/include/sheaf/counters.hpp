@@ -16,11 +16,16 @@ class Counters {
   /// 0 for a name that was never counted.
   std::int64_t operator[](std::string_view name) const;
 
+  /// Throws if a total does not fit in 64 bits. Until then they wrap, so the order of adding does
+  /// not matter.
+  void check() const;
+
   auto begin() const { return totals_.begin(); }
   auto end() const { return totals_.end(); }
 
  private:
   std::map<std::string, std::int64_t, std::less<>> totals_;
+  std::map<std::string, std::int64_t> carries_;
 };
 
 namespace counter {
@@ -41,6 +46,9 @@ inline constexpr std::string_view written = "RECORDS_WRITTEN";
 inline constexpr std::string_view bytes_written = "BYTES_WRITTEN";
 inline constexpr std::string_view skipped_places = "SKIPPED_PLACES";
 inline constexpr std::string_view skipped_bytes = "SKIPPED_BYTES";
+/// Files of which all was lost from the damage on, and whose length is not known.
+inline constexpr std::string_view skipped_ends = "SKIPPED_FILE_ENDS";
+inline constexpr std::string_view grown_files = "GROWN_FILES";
 inline constexpr std::string_view reused = "REUSED_MAPS";
 
 /// Whether it is one of the above, and not a job's own.

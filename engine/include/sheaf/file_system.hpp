@@ -18,7 +18,6 @@ struct FileId {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   auto operator<=>(const FileId&) const = default;
-  static constexpr auto fields = std::tuple{&FileId::device, &FileId::inode};
 };
 
 /// What a path leads to, after symbolic links.
@@ -31,6 +30,21 @@ struct FileStatus {
   std::uint64_t size = 0;
   std::int64_t modified = 0;  // Both in nanoseconds since 1970.
   std::int64_t changed = 0;
+
+  /// The time from which any further edit will show in `changed`. Linux's clock ticks at least
+  /// every
+  /// 10 ms, and that of the coarsest file systems every 2 s.
+  std::int64_t settles_at() const {
+    return changed + (changed % 1'000'000'000 == 0 ? 2'020'000'000 : 20'000'000);
+  }
+
+  /// Whether both describe one file. Some file systems number their inodes anew from time to time,
+  /// so a file with the same size and times counts as the same.
+  bool is_same_file(const FileStatus& other) const {
+    return kind == other.kind &&
+           (id == other.id || (changed != 0 && changed == other.changed &&
+                               modified == other.modified && size == other.size));
+  }
 };
 
 /// An open file. Threads may read and write different ranges at once. A stream (a pipe or a
@@ -46,6 +60,9 @@ class File {
   virtual FileStatus status() = 0;
   /// Reads some bytes; 0 at the end of the file. Nothing if it was interrupted: ask again.
   virtual std::optional<std::size_t> read(std::uint64_t offset, std::span<char> into) = 0;
+  /// Whether read() would answer without waiting for a writer.
+  virtual bool is_ready() { return true; }
+
   /// Writes some leading bytes of the pieces, possibly none, and returns their number.
   virtual std::size_t write(std::uint64_t offset, std::span<const std::string_view> pieces) = 0;
   virtual void sync() = 0;
@@ -90,6 +107,11 @@ class FileSystem {
   virtual FileStatus status(const std::string& path) = 0;
   /// The absolute path with no links or dots. Its last parts need not exist.
   virtual std::string resolve(const std::string& path) = 0;
+  /// Text that two resolved paths on one device share only if they lead to one directory, as
+  /// through
+  /// a bind mount. An inode number will not do: NFS and FUSE may give two directories the same.
+  virtual std::string identify(const std::string& directory) { return directory; }
+
   /// The paths that a shell pattern matches.
   virtual std::vector<std::string> expand(const std::string& pattern) = 0;
   virtual std::unique_ptr<Directory> open_directory(const std::string& path) = 0;
@@ -119,6 +141,7 @@ class ForwardingFileSystem : public FileSystem {
 
   FileStatus status(const std::string& path) override { return next_.status(path); }
   std::string resolve(const std::string& path) override { return next_.resolve(path); }
+  std::string identify(const std::string& directory) override { return next_.identify(directory); }
   std::vector<std::string> expand(const std::string& pattern) override {
     return next_.expand(pattern);
   }
@@ -155,6 +178,14 @@ std::string read_whole_file(FileSystem& files, const std::string& path);
 /// Replaces the file in one step.
 void write_whole_file(FileSystem& files, const std::string& path, std::string_view contents,
                       bool sync = false);
+
+/// The entries under a directory that are no directories, by their paths from it, in order. Links
+/// are not followed.
+std::vector<std::string> files_under(FileSystem& files, const std::string& directory);
+
+/// Whether a directory has an entry. Unlike status(), this leaves no "no such file" in the cache of
+/// an NFS client, which would hide the entry for up to a minute once another machine has made it.
+bool has_entry(FileSystem& files, const std::string& directory, std::string_view name);
 
 /// `name` inside `directory`. In "." that is just the name.
 std::string join_path(std::string_view directory, std::string_view name);

@@ -25,10 +25,14 @@ class ByteSource {
   virtual std::optional<std::uint64_t> size() const { return std::nullopt; }
   /// Only where size() is known.
   virtual void seek(std::uint64_t /*offset*/) {}
-  /// Whether the file has grown past size(), so that its last record may be half written.
+  /// Whether the file has grown since it was listed, so that its last record may be half written.
+  /// A decoder passes on what its own source says.
   virtual bool has_grown() { return false; }
   /// How many bytes it has given for each that it has read.
   virtual std::uint64_t expansion() const { return 1; }
+
+  /// Tells a decoder the most memory that it may take for its window.
+  virtual void limit_memory(std::size_t /*bytes*/) {}
 };
 
 using Filter = std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>)>;

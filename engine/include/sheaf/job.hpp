@@ -2,6 +2,7 @@
 
 // All that a job's source needs. docs/writing-jobs.md is the guide.
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -22,7 +23,8 @@ Job job(std::string name, typename detail::SettingsOf<Mapper>::type settings = {
 
 /// One reducer behind a mapper for each input. Each mapper names its own, as in
 /// `static constexpr const char* input = "orders"`, and inputs are then given as orders=PATH.
-/// Values reach the reducer in the order of the mappers.
+/// Values reach the reducer in the order of the mappers. Any mapper's `group_by` and `partition`
+/// hold for all, and its Combiner combines its own output.
 template <class Reducer, class First, class... Others>
 Job join(std::string name) {
   static_assert((std::same_as<typename detail::MapTypes<First>::Emitter,
@@ -31,6 +33,12 @@ Job join(std::string name) {
                 "the mappers of a join take the same type of Emit");
   static_assert(((requires { First::input; }) && ... && (requires { Others::input; })),
                 "each mapper of a join needs `static constexpr const char* input`");
+  constexpr std::size_t group_by =
+      std::max({detail::group_by_of<First>, detail::group_by_of<Others>...});
+  static_assert(
+      std::ranges::all_of(std::array{detail::group_by_of<First>, detail::group_by_of<Others>...},
+                          [](std::size_t own) { return own == 0 || own == group_by; }),
+      "the mappers of a join must agree on `group_by`");
   detail::Stage stage;
   stage.add(std::make_unique<detail::TypedProgram<First, Reducer>>());
   (stage.add(std::make_unique<detail::TypedProgram<Others, void>>()), ...);

@@ -10,6 +10,7 @@
 
 #include "sheaf/error.hpp"
 #include "sheaf/file_system.hpp"
+#include "sheaf/setting.hpp"
 
 namespace sheaf {
 
@@ -53,24 +54,13 @@ struct Options {
   std::string split = "directory";
   std::uint64_t split_size = 0;  // 0: chosen from the input.
 
-  std::string reader;       // Empty: chosen from the job and the input.
-  std::string schema;       // A path.
-  std::string schema_text;  // If it is set, `schema` only names it in messages.
-  std::string encoding;
-  std::string delimiter;
-  std::string separator;
-  std::vector<std::string> columns;
-  std::optional<std::size_t> skip_rows;
-  std::size_t record_size = 0;
+  std::string reader;      // Empty: chosen from the job and the input.
+  SettingValues settings;  // Of the reader and the writer, such as "schema" and "compress".
   std::uint64_t skip_bad = 0;
 
   std::string output;  // A directory. "-" is standard output, and "" is Result::pairs.
   std::string writer = "text";
-  std::string compress;
-  std::string compress_mode;
-  std::string value_class;
-  std::vector<std::string> metadata;  // Each NAME=VALUE.
-  bool keep_formulas = false;
+
   std::uint32_t reducers = 1;
   bool overwrite = false;
   bool sync = true;
@@ -104,7 +94,9 @@ struct Options {
     if (is_cancelled()) throw Cancelled();
   }
   bool writes_directory() const { return !output.empty() && output != "-"; }
-  bool has_schema() const { return !schema.empty() || !schema_text.empty(); }
 };
+
+/// The cores that this process may use, by its affinity and its container's CPU quota.
+std::size_t usable_cores();
 
 }  // namespace sheaf

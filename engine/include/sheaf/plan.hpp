@@ -14,24 +14,34 @@ struct ListedFile {
   std::string name;
   std::uint64_t size = 0;
   std::uint64_t inode = 0;
-  bool is_stream = false;  // A pipe that was named as an input; its size is not known.
+  bool is_stream = false;     // A pipe that was named as an input; its size is not known.
+  std::int64_t modified = 0;  // As in FileStatus.
+  std::int64_t changed = 0;
+  /// A hash of its first and last bytes, which tells growth from rewriting. 0 if none was taken.
+  std::uint64_t fingerprint = 0;
+
+  static ListedFile of(std::string name, const FileStatus& status);
+
   static constexpr auto fields =
-      std::tuple{&ListedFile::name, &ListedFile::size, &ListedFile::inode};
+      std::tuple{&ListedFile::name,     &ListedFile::size,    &ListedFile::inode,
+                 &ListedFile::modified, &ListedFile::changed, &ListedFile::fingerprint};
 };
 
 struct ListedDirectory {
   std::string path;
-  FileId id;
-  std::size_t depth = 0;          // Levels below the input through which it was named.
-  std::vector<ListedFile> files;  // By name, bytewise. Never empty.
-  std::size_t input = 0;          // Which of a join's inputs it belongs to.
-  static constexpr auto fields = std::tuple{&ListedDirectory::path, &ListedDirectory::id,
-                                            &ListedDirectory::depth, &ListedDirectory::files};
+  /// The unit of work that it is part of: its own path or, under --depth, that of the directory
+  /// above it at that depth. All that is said of whole directories holds for units.
+  std::string unit;
+  std::vector<ListedFile> files{};  // By name, bytewise. Never empty.
+  std::size_t input = 0;            // Which of a join's inputs it belongs to.
+
+  static constexpr auto fields =
+      std::tuple{&ListedDirectory::path, &ListedDirectory::unit, &ListedDirectory::files};
 };
 
 /// Every file of the input, once.
 struct Listing {
-  std::vector<ListedDirectory> directories;  // By path, bytewise.
+  std::vector<ListedDirectory> directories;  // By unit and then by path, bytewise.
   std::uint64_t hidden = 0;                  // Names that start with _ or .
   std::uint64_t filtered = 0;                // Left out by --include or --exclude.
   std::uint64_t special = 0;                 // Pipes, devices and links that lead to themselves.
@@ -53,9 +63,9 @@ struct Slice {
 
 struct PlannedTask {
   std::vector<Slice> slices;
-  /// What Task::directory() says. Empty if the slices mix directories.
+  /// The unit, which is what Task::directory() says. Empty if the slices mix units.
   std::string directory{};
-  /// Each directory among the slices gets a mapper of its own.
+  /// Each unit among the slices gets a mapper of its own.
   bool mapper_per_directory = false;
 
   std::uint64_t bytes() const;
@@ -76,6 +86,9 @@ struct Plan {
 
   const ListedFile& file_of(const Slice& slice) const {
     return listing.directories[slice.directory].files[slice.file];
+  }
+  const std::string& unit_of(const Slice& slice) const {
+    return listing.directories[slice.directory].unit;
   }
   std::string path_of(const Slice& slice) const {
     return join_path(listing.directories[slice.directory].path, file_of(slice).name);

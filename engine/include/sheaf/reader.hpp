@@ -75,6 +75,10 @@ class InputFormat {
   /// The memory that each reader takes beyond its usual batches. Fewer run at once if --memory
   /// needs that.
   virtual std::size_t working_bytes() const { return 0; }
+
+  /// Whether a setting that the reader declares has no effect on this input, which is then an
+  /// error.
+  virtual bool ignores(std::string_view /*setting*/) const { return false; }
 };
 
 /// Reads all of an input on this thread.
@@ -109,6 +113,7 @@ struct ReadRequest {
   std::function<Framer()> make_framer{};
   Type pair_type{};
 
+  bool wants_fields() const { return shape == Shape::fields || shape == Shape::records; }
   bool wants_lines() const { return shape == Shape::lines || shape == Shape::line_blocks; }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <string>
@@ -26,6 +27,7 @@ struct ReaderEntry {
   std::function<std::unique_ptr<InputFormat>(const ReaderSetup&)> make;
   /// Of those that say yes, the last added wins. Unset: only --reader chooses it.
   std::function<bool(const Probe&)> recognises{};
+  std::vector<Setting> settings{};
   /// Removes files that accompany the data and are not data, such as an index.
   std::function<void(ListedDirectory&, FileSystem&)> drop_companions{};
 };
@@ -35,7 +37,15 @@ struct DecompressorEntry {
   std::size_t working_bytes = 0;  // For each open file.
 };
 
-using WriterEntry = std::function<std::unique_ptr<OutputFormat>(const WriterSetup&)>;
+struct WriterEntry {
+  template <std::invocable<const WriterSetup&> Make>
+  // NOLINTNEXTLINE(*-explicit-*): a writer with no settings is just its function
+  WriterEntry(Make function, std::vector<Setting> own = {})
+      : make(std::move(function)), settings(std::move(own)) {}
+
+  std::function<std::unique_ptr<OutputFormat>(const WriterSetup&)> make;
+  std::vector<Setting> settings;
+};
 
 template <class Entry>
 class Catalogue {

@@ -26,7 +26,7 @@ class Setup {
   /// Chooses the reader. A job that does not call it gets what its `map` parameter implies.
   virtual const InputFormat& read(ReadRequest request) = 0;
 
-  /// The files of the input.
+  /// The files of the input. A cache then reuses nothing once a file is added, removed or resized.
   virtual const Listing& listing() = 0;
 
   /// Asks for these fields alone.
@@ -46,6 +46,9 @@ class Setup {
   /// Other files, and other facts, that the mapper's output depends on. They are for a cache.
   std::vector<std::string> named_files;
   std::vector<std::string> facts;
+  /// Whether a fact that Task::depends_on was given in an earlier run is still true. Threads call
+  /// it at once.
+  std::function<bool(std::string_view fact)> still_holds;
 
   /// The types that the job writes, where they are Encoded.
   std::optional<Type> key_type;
@@ -61,6 +64,7 @@ class Setup {
   bool whole_directory = false;
   bool stateless_reducer = false;
   bool uses_combiner = true;
+  bool reducer_is_identity = false;
   bool ignores_value_order = false;
 };
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sheaf/counters.hpp"
 #include "sheaf/encoding.hpp"
@@ -33,7 +34,9 @@ struct TaskState {
   bool has_one_file = false;
   const Batch::Item* record = nullptr;
   Counters counters;
+  std::vector<std::string> facts;
   NamedSink* named = nullptr;
+  std::function<std::string()> make_work_directory;
   std::function<void()> stop_if_cancelled;
 };
 
@@ -69,7 +72,8 @@ class Task {
     state_->index_was_asked = true;
     return state_->index;
   }
-  /// The task's directory. Empty for a reducer, and for a task that mixes directories.
+  /// The task's directory, which under --depth is the top of its tree. Empty for a reducer, and for
+  /// a task that mixes directories.
   const std::string& directory() const { return state_->directory; }
   /// The path of the file being read. The string changes with the file.
   const std::string& file() const { return state_->file; }
@@ -80,8 +84,16 @@ class Task {
     return state_->has_one_file ? std::optional(state_->range) : std::nullopt;
   }
 
-  void count(std::string_view counter, std::int64_t amount = 1) const {
-    state_->counters.add(counter, amount);
+  /// Throws for the name of one of sheaf's own counters.
+  void count(std::string_view counter, std::int64_t amount = 1) const;
+
+  /// A cache reuses this task's output only while Setup::still_holds accepts the fact.
+  void depends_on(std::string fact) const { state_->facts.push_back(std::move(fact)); }
+
+  /// A new directory whose files join the job's output when that is committed. Empty where they
+  /// could not: with no output directory, with a cache, in stages and in a combiner.
+  std::string make_work_directory() const {
+    return state_->make_work_directory ? state_->make_work_directory() : "";
   }
 
   /// The file NAME-m-00000 or NAME-r-00000 of this task. It is made only if something is written.

@@ -125,6 +125,7 @@ class Layout {
   struct Storage {
     std::string class_name;
     std::string schema;
+    bool is_from_java = false;  // Whether some Java class may be able to read the bytes.
   };
 
   virtual ~Layout() = default;

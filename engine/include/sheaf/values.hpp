@@ -5,10 +5,12 @@
 
 #include "sheaf/detail/groups.hpp"
 #include "sheaf/encoding.hpp"
+#include "sheaf/error.hpp"
 
 namespace sheaf {
 
-/// The values of one key, streamed in task order and then emit order. They can be walked once.
+/// The values of one key, streamed in task order and then emit order. They can be walked once,
+/// and a second loop is an error.
 /// A string arrives as a std::string_view that lasts until the next value.
 template <class V>
 class Values {
@@ -21,7 +23,7 @@ class Values {
     explicit Iterator(detail::Groups& groups) : groups_(&groups) {}
     value_type operator*() const { return decode<V>(groups_->pair().value); }
     Iterator& operator++() {
-      groups_->advance();
+      groups_->take();
       return *this;
     }
     void operator++(int) { ++*this; }
@@ -34,7 +36,11 @@ class Values {
   using Value = V;
 
   explicit Values(detail::Groups& groups) : groups_(&groups) {}
-  Iterator begin() const { return Iterator(*groups_); }
+  Iterator begin() const {
+    if (groups_->has_taken()) [[unlikely]]
+      throw Error("the values of a key can be walked only once; copy them to walk them again");
+    return Iterator(*groups_);
+  }
   static std::default_sentinel_t end() { return {}; }
   /// The whole key of the current value, which under `group_by` may differ from the group's first.
   template <class K>

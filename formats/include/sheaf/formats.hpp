@@ -21,4 +21,6 @@ void append_text(const Type& type, std::string_view encoded, Buffer& out);
 
 void append_hex(std::string_view bytes, Buffer& out);
 
+bool is_utf8(std::string_view bytes);
+
 }  // namespace sheaf

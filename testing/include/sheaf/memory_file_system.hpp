@@ -29,9 +29,7 @@ class MemoryFileSystem final : public FileSystem {
   std::unique_ptr<File> open(const std::string& path) override;
   std::unique_ptr<File> create(const std::string& path) override;
   std::unique_ptr<File> create_temporary(const std::string& directory) override;
-  std::unique_ptr<File> open_for_locking(const std::string& path) override {
-    return create_temporary(path);
-  }
+  std::unique_ptr<File> open_for_locking(const std::string& path) override;
   void link(const std::string& existing, const std::string& path) override;
   void create_directory(const std::string& path) override;
   void rename(const std::string& from, const std::string& to) override;

@@ -53,10 +53,17 @@ struct Profile {
 inline constexpr std::array<std::size_t, 8> estimated_cores{2, 4, 8, 16, 32, 64, 128, 256};
 
 struct Trial {
+  /// How its pairs compare with those of the directory strategy.
+  enum class Verdict : std::uint8_t {
+    equal,
+    differs,
+    untested,  // On this input it makes the same tasks, which shows nothing.
+  };
+
   std::string strategy;
-  std::uint64_t split_size = 0;   // 0 for a strategy that takes none.
-  std::string failure{};          // Why it was refused or failed; the rest is then empty.
-  bool is_equal = false;          // Whether its pairs are those of the directory strategy.
+  std::uint64_t split_size = 0;  // 0 for a strategy that takes none.
+  std::string failure{};         // Why it was refused or failed; the rest is then empty.
+  Verdict verdict = Verdict::equal;
   std::vector<double> seconds{};  // Of each repeat, in rising order.
   Profile profile{};              // This and the rest are of the median repeat.
   double cpu_seconds = 0;

@@ -56,7 +56,7 @@ class Groups {
       at_ = group_end_ - 1;
       advance();
     }
-    is_in_group_ = false;
+    is_in_group_ = has_taken_ = false;
     if (at_ == pairs_.size() && !refill()) return false;
     is_in_group_ = true;
     ++count_;
@@ -79,6 +79,13 @@ class Groups {
   void advance() {
     if (++at_ == pairs_.size() && refill()) find_group_end();
   }
+  /// advance(), for the job's own code.
+  void take() {
+    has_taken_ = true;
+    advance();
+  }
+  bool has_taken() const { return has_taken_; }
+
   bool is_in_group() const { return is_in_group_; }
   std::uint64_t count() const { return count_; }
 
@@ -104,6 +111,7 @@ class Groups {
   std::size_t at_ = 0;
   std::size_t group_end_ = 0;
   bool is_in_group_ = false;
+  bool has_taken_ = false;
   std::string_view key_;
   std::size_t prefix_size_ = 0;
   Buffer key_copy_;

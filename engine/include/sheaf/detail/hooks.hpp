@@ -75,16 +75,13 @@ concept declares_grouping =
     (requires { &T::group_by; } && !std::is_member_pointer_v<decltype(&T::group_by)>) ||
     (requires { &T::partition; } && !std::is_member_pointer_v<decltype(&T::partition)>);
 
-/// Hooks under Hadoop's names would never be called.
-template <class T, class Emitter>
-void refuse_hadoop_hooks() {
-  static_assert(
-      has_start<T> || !requires(T object, Emitter& emit) { object.setup(emit); },
-      "Hadoop's `setup` is `start` here");
-  static_assert(
-      has_finish<T> || !requires(T object, Emitter& emit) { object.cleanup(emit); },
-      "Hadoop's `cleanup` is `finish` here");
-}
+/// 0 for a mapper that declares none.
+template <class T>
+inline constexpr std::size_t group_by_of = 0;
+
+template <class T>
+  requires requires { T::group_by; }
+inline constexpr std::size_t group_by_of<T> = T::group_by;
 
 struct NoSettings {};
 

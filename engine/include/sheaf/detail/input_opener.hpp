@@ -1,7 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "sheaf/detail/supply.hpp"
 #include "sheaf/registry.hpp"
@@ -32,6 +35,7 @@ class InputOpener : public detail::Supply {
 
   std::size_t working_bytes(const Listing& listing) const override;
   std::string reader_name() const override { return reader_name_; }
+  bool takes(std::string_view setting) const override;
 
  private:
   struct Pipe;
@@ -46,6 +50,16 @@ class InputOpener : public detail::Supply {
   std::size_t read_size_;
   std::unique_ptr<Pipe> peeked_;
   std::string reader_name_;
+  std::optional<std::vector<std::string_view>> taken_;  // Unset while there is no file to go by.
 };
+
+/// Throws UsageError for a setting that the writer does not declare and that none of the readers
+/// takes. A null reader stands for a job that reads no records.
+void refuse_unused_settings(const Options& options, const Registry& registry,
+                            std::span<const detail::Supply* const> readers);
+
+/// The same for a command that chooses a reader for each file.
+void refuse_unused_settings(const Options& options, const Registry& registry, InputOpener& opener,
+                            const Listing& listing);
 
 }  // namespace sheaf

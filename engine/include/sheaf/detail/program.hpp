@@ -57,6 +57,9 @@ struct PreparedJob {
   Reduce write_totals;
   /// The same for a combiner, whose output goes back into the shuffle.
   Reduce combine;
+  /// The combiner again, where no reducer follows it. It runs once over all the values of each key,
+  /// so that the output does not show how often it ran before.
+  Reduce last_combine;
   bool has_reducer = false;
   bool ignores_value_order = false;
   bool reduces_in_pieces = true;

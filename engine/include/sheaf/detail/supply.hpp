@@ -22,6 +22,9 @@ class Supply {
                                                    const ListedFile* sample) = 0;
   /// The reader that make_format() chose.
   virtual std::string reader_name() const { return ""; }
+
+  /// Whether that reader makes use of a setting, or might with an input that was not empty.
+  virtual bool takes(std::string_view /*setting*/) const { return true; }
   /// The most memory that any one of these files takes while it is open.
   virtual std::size_t working_bytes(const Listing& /*listing*/) const { return 0; }
   /// Why the file must be read from its start, or "" if it can be cut.

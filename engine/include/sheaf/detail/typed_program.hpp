@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "sheaf/detail/hooks.hpp"
+#include "sheaf/detail/misspellings.hpp"
 #include "sheaf/detail/program.hpp"
 #include "sheaf/emit.hpp"
 #include "sheaf/record.hpp"
@@ -75,7 +76,7 @@ class TypedMapWorker final : public MapWorker {
     Emitter emit(sink_, Task(state));
     auto mapper = construct<Mapper>(emit.task(), settings_);
     InputAs<typename Types::Input> input;
-    refuse_hadoop_hooks<Mapper, Emitter>();
+    refuse_misspelt_hooks<Mapper, Emitter>();
     call_start(mapper, emit);
     while (const FileBatch* batch = batches.next()) {
       if (!batch->starts_file.empty()) {
@@ -172,6 +173,8 @@ class TypedProgram final : public Program {
 
   PreparedJob prepare(Setup& setup) const override {
     const auto settings = std::make_shared<Settings>(settings_);
+    refuse_misspelt_declarations<Mapper>();
+    refuse_misspelt_settings<Settings>();
     call_prepare(*settings, setup);
 
     PreparedJob job;
@@ -227,6 +230,10 @@ class TypedProgram final : public Program {
                   "the key of reduce is narrower than the key that map emits");
     static_assert(!declares_grouping<Reducer> || declares_grouping<Mapper>,
                   "`group_by` and `partition` belong in the mapper");
+    static_assert(
+        requires { &Reducer::map; } || !declares_whole_directory<Reducer> ||
+            declares_whole_directory<Mapper>,
+        "`whole_directory` belongs in the mapper");
     job.has_reducer = true;
     job.ignores_value_order = declares_any_order<Reducer>;
     job.reduces_in_pieces = declares_stateless<Reducer>;
@@ -242,7 +249,7 @@ class TypedProgram final : public Program {
       typename Emitter::Sink sink(output, {});
       Emitter emit(sink, Task(state));
       auto reducer = construct<Reducing>(emit.task(), *settings);
-      refuse_hadoop_hooks<Reducing, Emitter>();
+      refuse_misspelt_hooks<Reducing, Emitter>();
       call_start(reducer, emit);
       while (groups.next_group()) {
         const auto key = decode<Key>(groups.key());
