@@ -13,6 +13,7 @@ namespace sheaf::process {
 /// them each report follows its size.
 struct Report {
   enum class Kind : std::uint8_t {
+    started,
     ended,        // `number` is as from waitpid.
     not_started,  // `number` is an errno.
     fact,         // `text` is one of FileFacts.

@@ -1,17 +1,15 @@
 #include "process/spawn.hpp"
 
-#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "sheaf/error.hpp"
 
 namespace sheaf::process {
 namespace {
-
-/// sheaf ignores these, and a child would inherit that.
-constexpr std::array ignored_signals{SIGPIPE, SIGXFSZ};
 
 std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   std::vector<char*> pointers;
@@ -21,48 +19,64 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// A command in the form that exec takes. Running it allocates nothing, as a child of vfork must
+/// not.
+class Prepared {
+ public:
+  Prepared(const Command& command, const Streams& streams)
+      : command_(command),
+        arguments_(pointers_to(command.arguments)),
+        environment_(pointers_to(command.environment)),
+        streams_(streams) {}
+
+  void take_streams() const {
+    for (int number = 0; const int stream : streams_) ::dup2(stream, number++);
+  }
+
+  /// Returns only if it fails.
+  void execute() const {
+    if (!command_.directory.empty() && ::chdir(command_.directory.c_str()) != 0) return;
+    // sheaf ignores these, and a child would inherit that.
+    for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    ::execvpe(command_.program.empty() ? arguments_.front() : command_.program.c_str(),
+              arguments_.data(), environment_.data());
+  }
+
+ private:
+  const Command& command_;
+  std::vector<char*> arguments_;
+  std::vector<char*> environment_;
+  Streams streams_;
+};
+
 }  // namespace
 
+// posix_spawn would make over a hundred more system calls, which is a tenth of a small task's time.
 pid_t spawn(const Command& command, const Streams& streams, Group group) {
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  for (int number = 0; const int stream : streams)
-    ::posix_spawn_file_actions_adddup2(&actions, stream, number++);
-  if (!command.directory.empty())
-    ::posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
-
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::posix_spawnattr_setsigmask(&attributes, &signals);
-  for (const int signal : ignored_signals) ::sigaddset(&signals, signal);
-  ::posix_spawnattr_setsigdefault(&attributes, &signals);
-  constexpr short usual = POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
-  ::posix_spawnattr_setflags(&attributes,
-                             group == Group::own ? usual | POSIX_SPAWN_SETPGROUP : usual);
-
-  pid_t child = 0;
-  const int code = ::posix_spawnp(&child, command.arguments.front().c_str(), &actions, &attributes,
-                                  pointers_to(command.arguments).data(),
-                                  pointers_to(command.environment).data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
+  const Prepared prepared(command, streams);
+  volatile int code = 0;
+  const pid_t child = ::vfork();
+  if (child == 0) {
+    if (group == Group::own) ::setpgid(0, 0);
+    prepared.take_streams();
+    prepared.execute();
+    code = errno;
+    ::_exit(1);
+  }
+  if (child < 0) code = errno;
+  if (child > 0 && code != 0) ::waitpid(child, nullptr, 0);
   if (code != 0) throw SystemError("start", command.arguments.front(), code);
   return child;
 }
 
 void execute(const Command& command, const Streams& streams) {
-  for (int number = 0; const int stream : streams) ::dup2(stream, number++);
+  const Prepared prepared(command, streams);
+  prepared.take_streams();
   ::closefrom(static_cast<int>(streams.size()));
-  if (!command.directory.empty() && ::chdir(command.directory.c_str()) != 0) return;
-
-  for (const int signal : ignored_signals) std::signal(signal, SIG_DFL);
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  ::execvpe(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
-            pointers_to(command.environment).data());
+  prepared.execute();
 }
 
 std::vector<std::string> current_environment() {

@@ -11,12 +11,13 @@
 namespace sheaf::process {
 
 struct Command {
-  std::vector<std::string> arguments;    // The first is looked up in PATH.
+  std::vector<std::string> arguments;
   std::vector<std::string> environment;  // Each NAME=VALUE.
   std::string directory{};
+  std::string program{};  // Empty: the first argument is looked up in PATH.
 
-  static constexpr auto fields =
-      std::tuple{&Command::arguments, &Command::environment, &Command::directory};
+  static constexpr auto fields = std::tuple{&Command::arguments, &Command::environment,
+                                            &Command::directory, &Command::program};
 };
 
 /// A command's standard input, output and error.

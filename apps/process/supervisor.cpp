@@ -9,12 +9,14 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <charconv>
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <ranges>
 
 #include "process/report.hpp"
 #include "process/tracer.hpp"
@@ -80,9 +82,11 @@ std::vector<int> numbers_in(const std::string& directory) {
 }
 
 /// Closes what exec would: a fork must not hold the pipes and locks of other threads open.
-void close_private_descriptors(int kept) {
+void close_private_descriptors(const std::vector<Descriptor>& kept) {
   for (const int number : numbers_in("/proc/self/fd")) {
-    if (number != kept && (::fcntl(number, F_GETFD) & FD_CLOEXEC) != 0) ::close(number);
+    if (std::ranges::count(kept, number, &Descriptor::get) == 0 &&
+        (::fcntl(number, F_GETFD) & FD_CLOEXEC) != 0)
+      ::close(number);
   }
 }
 
@@ -100,19 +104,11 @@ void kill_descendants() {
   }
 }
 
-/// The supervisor's own side.
+/// Starts the commands that one control socket asks for.
 class Server {
  public:
   Server(int control, const FileFacts& facts) : control_(control), facts_(facts) {
     sigset_t signals;
-    ::sigfillset(&signals);
-    ::pthread_sigmask(SIG_SETMASK, &signals, nullptr);
-    std::signal(SIGCHLD, SIG_DFL);
-    ::setpgid(0, 0);  // Away from the terminal's signals.
-    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    ::prctl(PR_SET_NAME, "supervisor");
-    close_private_descriptors(control);
-
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
     exits_ = Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC));
@@ -172,8 +168,11 @@ class Server {
       if (::pread(passed[4], bytes.data(), bytes.size(), 0) < 0)
         throw SystemError("read", "a command", errno);
       const auto command = decode<Command>(bytes);
+      if (request.is_traced)
+        tell(channel, {Report::Kind::started});  // Before the tracer can write.
       const pid_t id = request.is_traced ? start_tracer(command, streams, channel.get())
                                          : spawn(command, streams);
+      if (!request.is_traced) tell(channel, {Report::Kind::started});
       children_[id] = {std::move(channel)};
     } catch (const SystemError& error) {
       tell(channel, {Report::Kind::not_started, error.code()});
@@ -196,10 +195,27 @@ class Server {
   std::map<pid_t, Running> children_;
 };
 
-[[noreturn]] void supervise(int control, const FileFacts& facts, const std::string& directory) {
+[[noreturn]] void supervise(std::vector<Descriptor> controls, const FileFacts& facts,
+                            const std::string& directory) {
   try {
-    Server server(control, facts);
-    server.serve();
+    sigset_t signals;
+    ::sigfillset(&signals);
+    ::pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+    std::signal(SIGCHLD, SIG_DFL);
+    ::setpgid(0, 0);  // Away from the terminal's signals.
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    ::prctl(PR_SET_NAME, "supervisor");
+    close_private_descriptors(controls);
+
+    // Starting a command blocks until it has a core, so one server alone would leave cores idle.
+    for (; controls.size() > 1; controls.pop_back()) {
+      if (::fork() != 0) continue;
+      const Descriptor control = std::move(controls.back());
+      controls.clear();
+      Server(control.get(), facts).serve();
+      ::_exit(0);
+    }
+    Server(controls.front().get(), facts).serve();
     kill_descendants();
     if (!directory.empty()) native_file_system().remove_all(directory);
   } catch (...) {
@@ -236,7 +252,9 @@ void Process::receive() {
        rest.remove_prefix(header + size)) {
     auto report = decode<Report>(rest.substr(header, size));
     switch (report.kind) {
-      // A tracer tells of the command's end before the supervisor tells of the tracer's.
+      case Report::Kind::started:
+        break;
+        // A tracer tells of the command's end before the supervisor tells of the tracer's.
       case Report::Kind::ended: status = status.value_or(report.number); break;
       case Report::Kind::not_started: throw SystemError("start", name_, report.number);
       case Report::Kind::fact: facts.push_back(std::move(report.text)); break;
@@ -247,16 +265,23 @@ void Process::receive() {
   if (!status && !channel_.is_open()) throw SystemError("keep track of", name_, ECHILD);
 }
 
-Supervisor::Supervisor(const FileFacts& facts, const std::string& directory) {
-  auto [own_end, other_end] = socket_pair(SOCK_SEQPACKET);
+Supervisor::Supervisor(const FileFacts& facts, const std::string& directory, std::size_t threads) {
+  constexpr std::size_t most_servers = 8;
+  std::vector<Descriptor> other_ends;
+  while (controls_.size() < std::min(threads, most_servers)) {
+    auto [own_end, other_end] = socket_pair(SOCK_SEQPACKET);
+    controls_.push_back(std::move(own_end));
+    other_ends.push_back(std::move(other_end));
+  }
   id_ = ::fork();
   if (id_ < 0) throw SystemError("start", "a process", errno);
-  if (id_ == 0) supervise(other_end.get(), facts, directory);
-  control_ = std::move(own_end);
+  if (id_ == 0) supervise(std::move(other_ends), facts, directory);
 }
 
 Supervisor::~Supervisor() {
-  ::shutdown(control_.get(), SHUT_RDWR);  // Unlike closing, this does not wait for a fork's copy.
+  // Unlike closing, this does not wait for the copies that a fork of this process holds.
+  for (const Descriptor& control : controls_ | std::views::reverse)
+    ::shutdown(control.get(), SHUT_RDWR);
   TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
 }
 
@@ -266,13 +291,20 @@ Process Supervisor::start(const Command& command, const Streams& streams, bool i
   const std::string_view bytes = encode<Command>(command, scratch);
   const Descriptor file(::memfd_create("command", MFD_CLOEXEC));
 
+  const Descriptor& control =
+      controls_[static_cast<std::size_t>(tbb::this_task_arena::current_thread_index()) %
+                controls_.size()];
   Request request;
   request.is_traced = is_traced;
   if (!file.is_open() || ::write(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
-      !request.send(control_.get(),
+      !request.send(control.get(),
                     {streams[0], streams[1], streams[2], other_end.get(), file.get()})) {
     throw SystemError("start", command.arguments.front(), errno);
   }
+  // With this thread asleep, the kernel gives the command its core and not a busy one.
+  pollfd answer{own_end.get(), POLLIN, 0};
+  other_end.close();
+  ::poll(&answer, 1, -1);
   return {std::move(own_end), command.arguments.front()};
 }
 

@@ -43,7 +43,8 @@ class Supervisor {
  public:
   /// It is a fork of this process, so make it before much memory is in use. At the end it removes
   /// `directory`, if that is given.
-  Supervisor(const FileFacts& facts, const std::string& directory);
+  /// `threads` will call start().
+  Supervisor(const FileFacts& facts, const std::string& directory, std::size_t threads);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -55,7 +56,7 @@ class Supervisor {
   bool can_trace() const;
 
  private:
-  Descriptor control_;
+  std::vector<Descriptor> controls_;  // One for each of its processes.
   pid_t id_ = 0;
 };
 

@@ -118,7 +118,9 @@ std::string find_program(const std::string& name) {
   for (const auto directory :
        std::views::split(std::string_view(path != nullptr ? path : ""), ':')) {
     std::string program = join_path({directory.begin(), directory.end()}, name);
-    if (::access(program.c_str(), X_OK) == 0) return program;
+    if (::access(program.c_str(), X_OK) == 0 &&
+        native_file_system().status(program).kind == FileStatus::Kind::regular)
+      return program;
   }
   return "";
 }

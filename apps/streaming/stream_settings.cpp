@@ -67,7 +67,7 @@ std::vector<std::string> variables_of(const Task& task, Role role, const StreamS
     set("mapreduce_task_partition", "mapred_task_partition", task.index());
   }
   set("mapreduce_task_ismap", "mapred_task_is_map", phase == 'm');
-  if (const std::string directory = task.make_work_directory(); !directory.empty())
+  if (const std::string& directory = task.make_work_directory(); !directory.empty())
     set("mapreduce_task_output_dir", "mapred_work_output_dir", "file:" + directory);
   if (!task.directory().empty()) entries.push_back("SHEAF_DIRECTORY=" + task.directory());
   if (const std::optional<Input::Range> range = task.only_range(); range && task.file() != "-") {
@@ -189,16 +189,23 @@ void StreamSettings::prepare_commands(Setup& setup) {
 
   const auto facts = std::make_shared<process::FileFacts>(options);
   if (hadoop && !hadoop->files.empty()) working_directory = make_private_directory();
-  supervisor = std::make_shared<process::Supervisor>(*facts, working_directory);
+  supervisor = std::make_shared<process::Supervisor>(
+      *facts, working_directory, options.threads > 0 ? options.threads : usable_cores());
   if (hadoop) ship(hadoop->files, working_directory);
   if (is_cached) prepare_for_cache(*this, facts, setup);
 
   for (std::size_t role = 0; const std::string& command : {mapper, combiner, reducer}) {
     if (!command.empty()) {
-      words.at(role) = hadoop ? find_hadoop_command(role_names.at(role), command,
-                                                    working_directory.empty() ? current_directory
-                                                                              : working_directory)
-                              : shell_words(command);
+      process::Command& own = commands.at(role) = {
+          hadoop ? find_hadoop_command(
+                       role_names.at(role), command,
+                       working_directory.empty() ? current_directory : working_directory)
+                 : shell_words(command),
+          environment, working_directory};
+      // PATH is searched once, unless a cache must see the places where the program is not.
+      if (!is_cached && working_directory.empty() &&
+          own.arguments.front().find('/') == std::string::npos)
+        own.program = find_program(own.arguments.front());
     }
     ++role;
   }
@@ -291,7 +298,7 @@ std::unique_ptr<Child> StreamSettings::start(Role role, const Task& task,
                     task.directory().empty() || task.only_range() ? task.file() : task.directory());
   if (role == Role::reducer) title += fmt::format(" of part {}", task.index());
 
-  process::Command command{words.at(number), environment, working_directory};
+  process::Command command = commands.at(number);
   std::ranges::move(variables_of(task, role, *this), std::back_inserter(command.environment));
   const auto launch = [&](const process::Streams& streams) {
     return supervisor->start(command, streams, is_traced && role == Role::mapper);

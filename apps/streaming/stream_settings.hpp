@@ -62,9 +62,9 @@ struct StreamSettings {
   // Set by prepare().
   std::optional<KeySpecs> partition_specs;
   std::optional<KeySpecs> sort_specs;
-  Type record_type;                     // Not text: the mapper is fed JSON.
-  std::vector<WritableText> writables;  // The key and the value, where those are fed instead.
-  std::array<std::vector<std::string>, 3> words;  // Of the command of each Role.
+  Type record_type;                          // Not text: the mapper is fed JSON.
+  std::vector<WritableText> writables;       // The key and the value, where those are fed instead.
+  std::array<process::Command, 3> commands;  // For each Role.
   std::uint32_t reducers = 0;
   bool writes_text = true;
   bool keeps_cr = false;

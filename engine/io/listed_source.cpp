@@ -72,9 +72,13 @@ class ListedSource final : public ByteSource {
       if (wanted == 0) return 0;
 
       const std::optional<std::size_t> count = file_->read(offset_, into.first(wanted));
-      if (listed_.fingerprint == 0 && count > 0 && *count < listed_.size)
+      if (is_untouched_ && listed_.fingerprint == 0 && count > 0 && *count < listed_.size)
         fingerprint_if_unchanged();
-      if (verify() && count) {
+      // One check after the last read would do, but a job should not go on for long in vain.
+      const bool is_due = is_untouched_ || count < wanted ||
+                          offset_ + wanted >= std::min(range_.end, listed_.size) ||
+                          ++reads_ % 32 == 0;
+      if ((!is_due || verify()) && count) {
         if (count == 0 && !listed_.is_stream) refuse("shortened");
         is_untouched_ = false;
         return *count;
@@ -148,6 +152,7 @@ class ListedSource final : public ByteSource {
   std::function<void(std::size_t)> on_read_;
   ListedFile listed_;
   std::uint64_t offset_ = 0;
+  std::uint64_t reads_ = 0;
   bool is_untouched_ = true;
   bool has_grown_ = false;
 };

@@ -21,8 +21,8 @@ class Destination : public Output {
   virtual void adopt(const std::string& name, const std::string& /*path*/) {
     throw Error("there is no directory to hold " + name);
   }
-  /// A new directory whose files commit() takes in, or "" if it could not.
-  virtual std::string make_work_directory() { return ""; }
+  /// An empty directory whose files commit() takes in, or "" if it could not. It may be `last`.
+  virtual std::string make_work_directory(const std::string& /*last*/) { return ""; }
 
   virtual void commit() = 0;
   std::uint64_t bytes_written() const { return bytes_written_; }

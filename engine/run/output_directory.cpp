@@ -64,7 +64,8 @@ class OutputDirectory final : public Destination {
     files_.link(path, place_for(name));
   }
 
-  std::string make_work_directory() override {
+  std::string make_work_directory(const std::string& last) override {
+    if (!last.empty() && exists(last) && files_.open_directory(last)->names().empty()) return last;
     std::string path = work_directory(work_directories_++);
     files_.create_directory(path);
     return path;

@@ -40,9 +40,8 @@ class Execution {
                std::max<std::size_t>(budget_.run_bytes / 2, 1)),
         context_{planned_, budget_, shares_, stage.clock, store_, named_, stage.keeper, result_} {
     if (stage.keeper == nullptr)
-      context_.make_work_directory = [&stage] {
-        return stage.named.destination.make_work_directory();
-      };
+      context_.make_work_directory =
+          std::bind_front(&Destination::make_work_directory, &stage.named.destination);
   }
 
   Result run() && {

@@ -32,7 +32,7 @@ struct StageContext {
   /// Each phase adds its counters, spans and losses as it ends.
   Result& result;
   /// For Task::make_work_directory. It may be unset.
-  std::function<std::string()> make_work_directory{};
+  std::function<std::string(const std::string&)> make_work_directory{};
 };
 
 }  // namespace sheaf

@@ -197,7 +197,7 @@ class Splits(Case):
             self.assertEqual(self.names(), ["in"])
             return {trial["name"]: trial.get("equal") for trial in report["strategies"]}
 
-        self.assertEqual(set(bench("wordcount").values()), {True, None})
+        self.assertEqual(set(bench("wordcount").values()) - {None}, {True})
         counting = ["stream", "--mapper", "wc -l"]
         self.assertEqual(
             [name for name, equal in bench(*counting).items() if equal],

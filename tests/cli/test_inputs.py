@@ -189,9 +189,10 @@ class Units(Case):
     def test_bench_does_not_vouch_for_a_strategy_that_changed_no_task(self):
         job = ["bench", "stream", "in/s2/d1/new", "--mapper", "wc -l", "--repeats", 1]
         report = json.loads(self.ok(*job, "--json"))
-        self.assertEqual([trial["equal"] for trial in report["strategies"]], [True] + [None] * 4)
-        self.assertEqual(report["recommended"], "directory")
-        self.assertEqual(self.ok(*job).count(" untested\n"), 4)
+        untested = [trial["strategy"] for trial in report["strategies"] if trial["equal"] is None]
+        self.assertEqual(untested, ["file", "size", "combine"])
+        self.assertRegex(report["recommended"], "directory|pack")
+        self.assertEqual(self.ok(*job).count(" untested\n"), 3)
 
 
 class Binary(Case):

@@ -36,7 +36,9 @@ struct TaskState {
   Counters counters;
   std::vector<std::string> facts;
   NamedSink* named = nullptr;
-  std::function<std::string()> make_work_directory;
+  std::string work_directory;
+  /// Is given the last one, which it may use again if that is still empty.
+  std::function<std::string(const std::string&)> make_work_directory;
   std::function<void()> stop_if_cancelled;
 };
 
@@ -90,10 +92,12 @@ class Task {
   /// A cache reuses this task's output only while Setup::still_holds accepts the fact.
   void depends_on(std::string fact) const { state_->facts.push_back(std::move(fact)); }
 
-  /// A new directory whose files join the job's output when that is committed. Empty where they
+  /// An empty directory whose files join the job's output when that is committed. Empty where they
   /// could not: with no output directory, with a cache, in stages and in a combiner.
-  std::string make_work_directory() const {
-    return state_->make_work_directory ? state_->make_work_directory() : "";
+  const std::string& make_work_directory() const {
+    if (state_->make_work_directory)
+      state_->work_directory = state_->make_work_directory(state_->work_directory);
+    return state_->work_directory;
   }
 
   /// The file NAME-m-00000 or NAME-r-00000 of this task. It is made only if something is written.

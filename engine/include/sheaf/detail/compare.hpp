@@ -57,7 +57,7 @@ struct Trial {
   enum class Verdict : std::uint8_t {
     equal,
     differs,
-    untested,  // On this input it makes the same tasks, which shows nothing.
+    untested,  // It may cut or mix units, but on this input it did neither.
   };
 
   std::string strategy;
