@@ -71,7 +71,7 @@ class Cache(Case):
         script = "import helper, json, pathlib, sys\nprint(helper.WORD, open('data/a').read())\n"
         script += "print(sorted(path.name for path in pathlib.Path('data').glob('*')))\n"
         script += "open('calls', 'a').write('x')\n"
-        self.write({"map.py": script, "helper.py": "WORD = 1", "data/a": "a"})
+        self.write({"map.py": script, "helper.py": "WORD = 1", "data/a": "a", "calls": ""})
         job = ["stream", "in", "--mapper", f"{sys.executable} map.py"]
         self.assertEqual(self.rerun(*job), "bcd")
         for change, is_seen in [

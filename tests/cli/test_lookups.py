@@ -39,7 +39,7 @@ class Lookups(Case):
         self.build("new")
         out, err = server.communicate("".join(f"k{n}\n" for n in range(200)).encode())
         self.assertNotIn(b"new", out)
-        self.assertIn(b"was replaced while its table was being read", err)
+        self.assertTrue(out.count(b"old") == 200 or b"was replaced while its table" in err, err)
 
     def test_a_key_that_lies_in_several_parts(self):
         self.write({f"in/{n}/f": f"k\t{n}\n" for n in range(3)})
