@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -35,6 +36,33 @@ bool AccessLog::is_irrelevant(std::string_view path) const {
     if (own_.contains(path)) return true;
   }
   return false;
+}
+
+std::string AccessLog::follow(std::string path, int process) const {
+  namespace fs = std::filesystem;
+  constexpr int most_links = 40;  // As in Linux.
+  for (int links = 0; links < most_links && is_irrelevant(path); ++links) {
+    fs::path whole;
+    bool has_turned = false;
+    for (const fs::path& part : fs::path(path)) {
+      if (part == "." || part.empty()) continue;
+      whole /= part;
+      if (has_turned || !is_irrelevant(whole.native())) continue;
+
+      std::error_code is_no_link;
+      if (part == "..") {
+        whole = whole.parent_path().parent_path();
+      } else if (whole == "/proc/self" || whole == "/proc/thread-self") {
+        whole = "/proc/" + std::to_string(process);
+      } else if (const fs::path target = fs::read_symlink(whole, is_no_link); !is_no_link) {
+        whole = whole.parent_path() / target;
+        has_turned = true;  // The target's own parts come first.
+      }
+    }
+    path = whole;
+    if (!has_turned) break;
+  }
+  return path;
 }
 
 FileStatus::Kind AccessLog::note_status(const std::string& path) {

@@ -19,6 +19,10 @@ class AccessLog {
         working_directory_(working_directory),
         script_directories_{working_directory} {}
 
+  /// A path among the command's own files, or the kernel's, can lead to others through a link or
+  /// "..". Returns where this one does, as `process` sees it.
+  std::string follow(std::string path, int process) const;
+
   void examine(const std::string& path);
   void open(const std::string& path, std::uint64_t flags);
   void execute(const std::string& path);

@@ -14,8 +14,10 @@ namespace {
 bool is_module(const std::string& directory, const std::string& name) {
   if (name.find('.') != std::string::npos)
     return name.ends_with(".py") || name.ends_with(".pyc") || name.ends_with(".so");
-  return FileFacts::status_of(join_path(directory, name) + "/__init__.py").kind !=
-         FileStatus::Kind::missing;
+  // Any directory can be imported as a namespace package, but no job's output is.
+  const std::string path = join_path(directory, name);
+  return FileFacts::status_of(path).kind == FileStatus::Kind::directory &&
+         FileFacts::status_of(path + "/_SUCCESS").kind == FileStatus::Kind::missing;
 }
 
 std::string fact_of(FileFacts::Aspect aspect, const std::string& path, std::string_view state) {

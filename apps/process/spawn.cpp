@@ -58,7 +58,7 @@ class Prepared {
 pid_t spawn(const Command& command, const Streams& streams, Group group) {
   const Prepared prepared(command, streams);
   volatile int code = 0;
-  const pid_t child = ::vfork();
+  const pid_t child = ::vfork();  // NOLINT(*-unsafe-functions,*.vfork)
   if (child == 0) {
     if (group == Group::own) ::setpgid(0, 0);
     prepared.take_streams();

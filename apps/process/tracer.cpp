@@ -202,7 +202,7 @@ class Stop {
     for (const fs::path& part : fs::path(path)) {
       if (part != "." && !part.empty()) whole /= part;
     }
-    return whole.string();
+    return log_.follow(whole, id_);
   }
 
   void note_path(const Call& call, const std::string& path) {

@@ -63,19 +63,27 @@ std::vector<std::string> pipeline_stages(std::string command) {
 /// has found nothing. The options make it read the command as sh would.
 std::vector<std::string> checked_pipeline(const std::string& command,
                                           const std::vector<std::string>& stages) {
-  const RE2 grep(
-      R"((?:^|[;&\n])\s*(?:\w+=\S*\s+)*(?:\S*/)?(?:(?:z|bz|xz|zstd)?[ef]?grep|rg)(?:\s[^;&\n]*)?\s*$)",
-      RE2::Latin1);
+  const RE2 grep(R"(\b(?:(?:z|bz|xz|zstd)?[ef]?grep|rg)(?:\s[^;&\n]*)?(?:[\s;})]|fi|done)*$)",
+                 RE2::Latin1);
+  // A bar inside a compound command is not one of the last pipeline, so places cannot be counted.
+  const RE2 compound(R"([()]|(?:^|[\s;])(?:\}|done|fi|esac)(?:[\s;]|$))", RE2::Latin1);
   std::string harmless = "0:*|141:*";  // Each is a status, and the command's place from the end.
-  for (std::size_t i = 0; i < stages.size(); ++i) {
-    if (RE2::PartialMatch(stages[i], grep)) harmless += fmt::format("|1:{}", stages.size() - i);
+  bool is_place_known = true;
+  for (std::size_t place = 1; place <= stages.size(); ++place) {
+    const std::string& stage = stages[stages.size() - place];
+
+    // xargs turns grep's 1 into 123.
+    if (RE2::PartialMatch(stage, grep))
+      harmless += fmt::format("|1:{0}|123:{0}", is_place_known ? std::to_string(place) : "*");
+    is_place_known &= !RE2::PartialMatch(stage, compound);
   }
   constexpr const char* check = R"(
 set -- "$?" "${{PIPESTATUS[@]}}"
 [ "$1" = 0 ] || exit "$1"
 while shift; [ $# -gt 1 ]; do
   case $1:$# in {}) continue; esac
-  echo "a command before the last of the pipeline exited with status $1" >&2
+  echo "a command before the last of the pipeline exited with status $1;" \
+    "if that is no failure, write {{ COMMAND || true; }}" >&2
   exit "$1"
 done)";
   return {"/bin/bash",

@@ -14,8 +14,8 @@ namespace {
 /// These describe a login or a scheduler's run, and differ each time. docs/cache.md lists them.
 bool is_of_session(std::string_view variable) {
   static const RE2 session(
-      "(?:_|OLDPWD|SHLVL|COLUMNS|LINES|DISPLAY|WINDOWID|STY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|"
-      "SYSTEMD_EXEC_PID|TERM|TMUX|(?:TERM_|TMUX_|SSH_|XDG_SESSION_|DBUS_)\\w*)=");
+      "(?:_|OLDPWD|SHLVL|WINDOWID|STY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|TMUX|"
+      "(?:TERM_|TMUX_|SSH_|XDG_SESSION_|DBUS_)\\w*)=");
   re2::StringPiece rest(variable);
   return RE2::Consume(&rest, session);
 }
@@ -56,7 +56,12 @@ void prepare_for_cache(StreamSettings& settings, const std::shared_ptr<process::
   if (!settings.is_traced) add_named_files(settings.mapper, setup);
 
   setup.facts.push_back(fmt::format("{} {}", settings.is_traced, settings.current_directory));
-  std::ranges::remove_copy_if(settings.environment, std::back_inserter(setup.facts), is_of_session);
+  for (const std::string& variable : settings.environment) {
+    const std::string name = variable.substr(0, variable.find('='));
+    if (!is_of_session(variable) ||
+        RE2::PartialMatch(settings.mapper, RE2("\\b" + name + "\\b", RE2::Latin1)))
+      setup.facts.push_back(variable);
+  }
   setup.still_holds = [facts](std::string_view fact) { return facts->holds(fact); };
 
   settings.rules.on_blind_spot = [is_vouched_for, warn = options.on_warning,

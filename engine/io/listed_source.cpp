@@ -17,17 +17,21 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// A hash of both ends of the first `size` bytes, and of evenly spread places between them.
 std::uint64_t fingerprint_of(File& file, std::uint64_t size) {
-  constexpr std::size_t each_end = 2 * kib;
-  std::array<char, 2 * each_end> bytes;  // NOLINT(*-member-init): filled as far as it is used
-  const std::span<char> ends = std::span(bytes).first(std::min<std::uint64_t>(size, bytes.size()));
-  if (ends.size() == size) {
-    file.read_exactly(0, ends);
+  constexpr std::size_t probe = 2 * kib;
+  constexpr std::size_t most_probes = 16;
+  std::array<char, most_probes * probe>
+      bytes;  // NOLINT(*-member-init): filled as far as it is used
+  const std::size_t probes = std::min(2 + size / (128 * kib), most_probes);
+  const std::span<char> used = std::span(bytes).first(std::min(size, probes * probe));
+  if (used.size() == size) {
+    file.read_exactly(0, used);
   } else {
-    file.read_exactly(0, ends.first(each_end));
-    file.read_exactly(size - each_end, ends.last(each_end));
+    for (std::size_t i = 0; i < probes; ++i)
+      file.read_exactly((size - probe) * i / (probes - 1), used.subspan(i * probe, probe));
   }
-  return XXH3_64bits(ends.data(), ends.size()) | 1U;
+  return XXH3_64bits(used.data(), used.size()) | 1U;
 }
 
 class ListedSource final : public ByteSource {

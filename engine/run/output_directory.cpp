@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "io/paths.hpp"
@@ -30,6 +31,10 @@ bool is_part_name(std::string_view name, const Registry& registry) {
   return name.size() - stem.size() >= 5 &&
          (stem == "part-" || stem.ends_with("-m-") || stem.ends_with("-r-"));
 }
+
+/// Lists the files that tasks put in the output themselves, so that --overwrite knows them. Each
+/// name ends in a zero byte.
+constexpr std::string_view side_file_list = "_side_files";
 
 class OutputDirectory final : public Destination {
  public:
@@ -74,8 +79,7 @@ class OutputDirectory final : public Destination {
   bool is_stream() const override { return false; }
 
   void commit() override {
-    for (std::size_t number = 0; number < work_directories_; ++number)
-      take_side_files(work_directory(number));
+    take_side_files();
     if (options_.success_file) create("_SUCCESS")->close();
     if (options_.sync) {
       for (const std::string& directory : subdirectories_) files_.open_directory(directory)->sync();
@@ -107,14 +111,41 @@ class OutputDirectory final : public Destination {
     return *staging_ / fmt::format("task-{}", number);
   }
 
-  void take_side_files(const std::string& directory) {
-    if (!exists(directory)) return;
-    for (const std::string& name : files_under(files_, directory)) {
-      const std::string path = join_path(directory, name);
-      if (options_.sync && files_.status(path).kind == FileStatus::Kind::regular)
-        files_.open(path)->sync();
-      files_.rename(path, place_for(name));
+  void take_side_files() {
+    std::string list;
+    for (std::size_t number = 0; number < work_directories_; ++number) {
+      const std::string directory = work_directory(number);
+      if (!exists(directory)) continue;
+      for (const std::string& name : files_under(files_, directory)) {
+        const std::string path = join_path(directory, name);
+        if (options_.sync && files_.status(path).kind == FileStatus::Kind::regular)
+          files_.open(path)->sync();
+        files_.rename(path, place_for(name));
+        list += name + '\0';
+      }
     }
+    if (list.empty()) return;
+    const std::unique_ptr<OutputFile> file = create(std::string(side_file_list));
+    file->append(list);
+    file->close();
+  }
+
+  std::set<std::string> old_side_files() const {
+    const std::string path = join_path(target_, side_file_list);
+    if (!exists(path)) return {};
+    std::set<std::string> names{std::string(side_file_list)};
+    const std::string list = read_whole_file(files_, path);
+    for (const auto name : std::views::split(list, '\0')) names.emplace(name.begin(), name.end());
+    return names;
+  }
+
+  bool holds_only(const std::string& name, const std::set<std::string>& known) const {
+    if (known.contains(name)) return true;
+    const std::string path = join_path(target_, name);
+    return !known.empty() && files_.status(path).kind == FileStatus::Kind::directory &&
+           std::ranges::all_of(files_under(files_, path), [&](const std::string& inner) {
+             return known.contains(join_path(name, inner));
+           });
   }
 
   std::string place_for(const std::string& name) {
@@ -157,8 +188,9 @@ class OutputDirectory final : public Destination {
       throw Error("the output " + output +
                   " exists and is not empty; --overwrite replaces a job's output");
     }
+    const std::set<std::string> side_files = old_side_files();
     for (const std::string& name : names) {
-      if (!is_job_output(name)) {
+      if (!is_job_output(name) && !holds_only(name, side_files)) {
         throw Error("--overwrite does not replace " + output + ": it holds " + excerpt(name) +
                     ", which is not a job's output");
       }

@@ -39,8 +39,10 @@ void expand_braces(const std::string& pattern, std::vector<std::string>& expande
   expanded.push_back(pattern);
 }
 
-/// Whether the pattern matches all of the path. Only the last `**` is ever tried again.
-bool matches_whole(std::span<const std::string> pattern, std::span<const std::string> path) {
+/// Whether the pattern matches all of the path, where `**` can only stand for its `depth` last
+/// parts. Only the last `**` is ever tried again.
+bool matches_whole(std::span<const std::string> pattern, std::span<const std::string> path,
+                   std::size_t depth) {
   std::optional<std::pair<std::size_t, std::size_t>> retry;
   std::size_t next = 0;
   for (std::size_t at = 0; at < path.size();) {
@@ -50,7 +52,7 @@ bool matches_whole(std::span<const std::string> pattern, std::span<const std::st
                ::fnmatch(pattern[next].c_str(), path[at].c_str(), 0) == 0) {
       ++next;
       ++at;
-    } else if (retry) {
+    } else if (retry && retry->second + depth >= path.size()) {
       next = retry->first;
       at = ++retry->second;
     } else {
@@ -79,17 +81,20 @@ Glob::Glob(const std::string& pattern)
   std::vector<std::string> expanded;
   expand_braces(pattern, expanded);
   for (const std::string& choice : expanded) {
-    std::vector<std::string>& parts = choices_.emplace_back(parts_of(choice));
-    if (parts.empty()) throw UsageError(excerpt(pattern) + " is not a glob");
-    if (!is_anchored_) parts.insert(parts.begin(), "**");
+    if (choices_.emplace_back(parts_of(choice)).empty())
+      throw UsageError(excerpt(pattern) + " is not a glob");
   }
 }
 
 bool Glob::matches(std::span<const std::string> path, std::size_t depth) const {
   return std::ranges::any_of(choices_, [&](std::span<const std::string> pattern) {
-    return matches_whole(pattern, path) ||
-           (is_anchored_ &&
-            matches_whole(pattern.subspan(1), path.last(std::min(depth, path.size()))));
+    if (pattern.front() != "**" && matches_whole(pattern, path, path.size())) return true;
+    if (is_anchored_)
+      return matches_whole(pattern.subspan(1), path.last(std::min(depth, path.size())), depth);
+    for (std::size_t start = 0; start < path.size(); ++start) {
+      if (matches_whole(pattern, path.subspan(start), depth)) return true;
+    }
+    return false;
   });
 }
 

@@ -13,8 +13,9 @@ class Glob {
   /// Throws UsageError.
   explicit Glob(const std::string& pattern);
 
-  /// Whether it matches the last parts of a path. A pattern that starts with a slash must match
-  /// the whole of an absolute path, or else all of its `depth` last parts.
+  /// Whether it matches a whole path or its end. `depth` parts of the path lie below the input. To
+  /// match an end, `**` stands only for those, and a pattern that starts with a slash must match
+  /// all of those.
   bool matches(std::span<const std::string> path, std::size_t depth) const;
 
   bool is_anchored() const { return is_anchored_; }

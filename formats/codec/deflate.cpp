@@ -105,7 +105,8 @@ class Deflate final : public Compressor {
                                                    out.extend(room), room));
 
     const LastBlock last = find_last_block(out.view().substr(start), scratch_);
-    out.data()[start + last.first_bit / 8] ^= static_cast<char>(1U << last.first_bit % 8);
+    char& header = out.data()[start + last.first_bit / 8];
+    header = static_cast<char>(static_cast<unsigned char>(header) ^ (1U << last.first_bit % 8));
     constexpr std::size_t header_bits = 3;  // All zero, as the padding is.
     if (last.end_bit + header_bits > 8 * (out.size() - start)) out.push_back(0);
     out.append_big_endian(std::uint32_t{0xffff});

@@ -80,6 +80,7 @@ class Cache(Case):
             ({"data/a": "b"}, True),
             ({"data/new": ""}, True),
             ({"json.py": "print('shadowed')"}, True),
+            ({"namespace/module.py": ""}, True),
             ({"helper/__init__.py": "WORD = 333"}, True),
         ]:
             self.write(change)
@@ -118,6 +119,24 @@ class Cache(Case):
         (self.dir / "link").unlink()
         (self.dir / "link").symlink_to("y")
         self.assertEqual(self.rerun(*job), "bcd")
+
+    def test_a_file_that_is_reached_by_a_detour(self):
+        for mapper in (
+            "d=$(mktemp -d); ln -s $PWD/lookup $d/l; cat $d/l; rm -r $d",
+            "mkdir w$$; cd w$$; cat ../lookup; rmdir ../w$$",
+            "mkdir w$$; cat w$$/../lookup; rmdir w$$",
+            "cat /proc/self/cwd/lookup /dev/stdin",
+        ):
+            for text in ("old", "newer"):
+                self.write({"lookup": text})
+                self.assertEqual(self.rerun("stream", "in", "--mapper", mapper), "bcd", mapper)
+        self.assertEqual(self.rerun("stream", "in", "--mapper", mapper), "")
+
+    def test_variables_of_the_login_that_a_mapper_uses(self):
+        job = ["stream", "in", "--mapper", "echo $SSH_TTY; printenv $(echo columns | tr a-z A-Z)"]
+        for tty, columns in ("11", "21", "22"):
+            login = {"SSH_TTY": tty, "COLUMNS": columns}
+            self.assertEqual(self.rerun(*job, env=os.environ | login), "bcd")
 
     def test_a_mapper_that_asks_a_server_is_reused_only_under_a_key(self):
         server = self.enterContext(socket.create_server(("127.0.0.1", 0), backlog=99))

@@ -39,6 +39,13 @@ class Globs(Case):
         self.assertEqual(self.read("--exclude", "x/**/y"), "abcd")
         self.assertEqual(self.read("--exclude", "*.log/", "--include", "*.txt"), "b")
 
+    def test_two_stars_do_not_stand_for_what_is_above_an_input(self):
+        self.write({"p/old/logs/f": "kept\n", "p/old/logs/old/g": "old\n"})
+        for source in ("p/old/logs", self.dir / "p/old/logs"):
+            for pattern in ("old/**", "**/old/**", "logs/**/g"):
+                self.assertEqual(self.ok("run", "sort", source, "--exclude", pattern), "kept\n")
+        self.assertEqual(self.ok("run", "sort", "p/old/logs", "--include", "p/**/g"), "old\n")
+
     def test_a_glob_that_leaves_no_file_keeps_the_old_output(self):
         self.ok("run", "sort", "in", "-o", "out")
         for flags in (["--include", "*.lgo"], ["--exclude", "*"]):
@@ -76,6 +83,7 @@ class Changes(Case):
                 ("wb", old.replace(b"old", b"newer"), 0, True),
                 ("wb", b"new" + old[3:] + old, 0, True),
                 ("r+b", b"new", len(old) // 2, True),
+                ("wb", old[:9000] + old[9000:-9000].upper() + old[-9000:] + b"\nx\n", 0, True),
                 ("ab", b"more\n", 0, False),
             ]:
                 with self.subTest(name=name, mode=mode, size=len(data)):

@@ -190,6 +190,12 @@ class Stream(Case):
             ("grep none | cat", ""),
             ("cat | LC_ALL=C grep -E 'x|y' | sed 's/|//'", ""),
             ("yes | head -n 1", "y\n"),
+            ("grep none | while read a; do echo $a | tr y z; done", ""),
+            ("grep none | case 1 in 1|2) cat; esac", ""),
+            ("{ grep none | sort; }", ""),
+            ("if true; then grep none | sort; fi", ""),
+            ("env LC_ALL=C grep none | sort", ""),
+            ("echo /dev/null | xargs grep none | sort", ""),
             (r"echo '{a,b}\t' {c,d} | cat # note", "{a,b}\t {c,d}\n"),
             ("{ false || true; } | cat", ""),
         ]:
@@ -429,6 +435,11 @@ class Hadoop(Case):
         job = ["-input", "in", "-file", "m", "-mapper"]
         self.streaming(*job, "m side")
         self.assertEqual([(self.dir / f"out/s/side{n}").read_text() for n in "01"], ["a\n", "b\n"])
+        again = ["run", "stream", "in", "-o", "out", "--overwrite", "--mapper", "cat"]
+        self.write({"out/s/mine": ""})
+        self.fails("holds 's', which is not a job's output", *again)
+        (self.dir / "out/s/mine").unlink()
+        self.ok(*again)
         self.write({"m": script.replace("$mapred_task_partition", "")})
         self.fails("'s/same' is written twice", "streaming", *job, "m same", "-output", "twice")
 

@@ -30,9 +30,8 @@ struct Setting {
   std::string_view value_name;
   std::string_view help;
 
-  operator std::string_view() const {
-    return name;
-  }  // NOLINT(*-explicit-*): it stands for its name
+  // NOLINTNEXTLINE(*-explicit-*): it stands for its name
+  operator std::string_view() const { return name; }
 };
 
 /// The values of the readers' and writers' settings, by name. A run refuses a name that neither
