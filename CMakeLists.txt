@@ -20,7 +20,6 @@ include(cmake/targets.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(formats)
-add_subdirectory(testing)
 add_subdirectory(apps)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,3 +1,5 @@
+add_subdirectory(testing)
+
 sheaf_add_library(cli
   cli/arguments.cpp
   cli/bench_command.cpp

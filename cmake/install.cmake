@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS sheaf)
 install(TARGETS sheaf_engine sheaf_formats sheaf_testing sheaf_cli EXPORT sheaf
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY engine/include/ formats/include/ testing/include/ apps/include/ TYPE INCLUDE)
+install(DIRECTORY engine/include/ formats/include/ apps/testing/include/ apps/include/ TYPE INCLUDE)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/sheaf)
 install(EXPORT sheaf NAMESPACE sheaf:: FILE targets.cmake DESTINATION ${package_directory})

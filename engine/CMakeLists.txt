@@ -1,11 +1,15 @@
 sheaf_add_library(engine
+  bench/compare.cpp
+  bench/profile.cpp
+  cache/cache.cpp
+  cache/identity.cpp
+  cache/task_file.cpp
   check/check.cpp
   check/check_report.cpp
   check/mismatch.cpp
   check/sample.cpp
+  check/variation.cpp
   cluster/stages.cpp
-  compare/compare.cpp
-  compare/profile.cpp
   core/bytes.cpp
   core/counters.cpp
   core/encoding.cpp
@@ -19,35 +23,37 @@ sheaf_add_library(engine
   core/setting.cpp
   core/show.cpp
   core/type.cpp
-  io/child.cpp
   io/file_system.cpp
   io/input.cpp
-  io/input_opener.cpp
   io/listed_source.cpp
   io/machine.cpp
   io/native_file_system.cpp
   io/paths.cpp
   io/staging_directory.cpp
-  io/tolerance.cpp
-  io/unused_settings.cpp
-  kept/cache.cpp
-  kept/identity.cpp
-  kept/task_file.cpp
+  job/forked_trial.cpp
+  job/run.cpp
+  output/destination.cpp
+  output/ordered_sink.cpp
+  output/output_directory.cpp
+  output/part_writer.cpp
   prepare/budget.cpp
+  prepare/memory_pool.cpp
   prepare/pair_store.cpp
   prepare/planned_job.cpp
+  read/file_input.cpp
+  read/tolerance.cpp
+  read/unused_settings.cpp
   run/batch_stream.cpp
-  run/destination.cpp
-  run/keys.cpp
   run/last_combine.cpp
+  run/map_into_parts.cpp
+  run/map_into_runs.cpp
   run/map_phase.cpp
+  run/map_runner.cpp
   run/named_outputs.cpp
-  run/output_directory.cpp
-  run/part_writer.cpp
+  run/ordered_printing.cpp
   run/reduce_phase.cpp
-  run/run.cpp
   run/sorted_pairs.cpp
-  run/stage.cpp
+  run/step.cpp
   run/workers.cpp
   shuffle/compaction.cpp
   shuffle/merger.cpp
@@ -57,6 +63,7 @@ sheaf_add_library(engine
   shuffle/run_builder.cpp
   shuffle/sorter.cpp
   shuffle/store.cpp
+  split/cut_finder.cpp
   split/glob.cpp
   split/listing.cpp
   split/name_filter.cpp

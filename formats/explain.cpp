@@ -4,8 +4,8 @@
 #include "hadoop/pair_layout.hpp"
 #include "java/walker.hpp"
 #include "print/json.hpp"
-#include "sheaf/detail/inspect.hpp"
 #include "sheaf/formats.hpp"
+#include "sheaf/inspect.hpp"
 
 namespace sheaf {
 namespace {

@@ -1,4 +1,4 @@
-#include "sheaf/detail/inspect.hpp"
+#include "sheaf/inspect.hpp"
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
@@ -13,7 +13,7 @@
 #include "hadoop/pair_layout.hpp"
 #include "hadoop/stored_types.hpp"
 #include "java/walker.hpp"
-#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/input_source.hpp"
 
 namespace sheaf {
 namespace {
@@ -52,11 +52,11 @@ class Inspector {
     std::vector<std::string> names{subject.file->name};
     attempt(finding, [&] {
       Buffer storage;
-      InputOpener opener(options_, registry_, 128 * kib);
+      const auto files = file_input(options_, registry_);
       if (subject.file->is_stream) throw UsageError("inspect needs files, not a pipe");
-      Input input = opener.open(path, *subject.file);
+      Input input = files->open_whole(path, *subject.file);
       if (!is_sequence_file(input.peek(storage, 4))) {
-        read_records(opener, path, *subject.file, finding);
+        read_records(*files, path, *subject.file, finding);
         return;
       }
       const bool is_map = subject.file->name == "data";
@@ -89,12 +89,12 @@ class Inspector {
     }
   }
 
-  static void read_records(InputOpener& opener, const std::string& path, const ListedFile& file,
+  static void read_records(InputSource& files, const std::string& path, const ListedFile& file,
                            Finding& finding) {
     const std::unique_ptr<InputFormat> format =
-        opener.make_format({ReadRequest::Shape::records}, path, &file);
-    finding.facts.emplace_back("format", opener.reader_name());
-    Input input = opener.open(path, file);
+        files.make_format({ReadRequest::Shape::records}, path, &file);
+    finding.facts.emplace_back("format", files.reader_name());
+    Input input = files.open_whole(path, file);
     std::uint64_t count = 0;
     for_each_batch(*format, input, [&](const Batch& batch) { count += batch.records.size(); });
     finding.facts.emplace_back("records", fmt::to_string(count));
@@ -165,9 +165,9 @@ class Placer {
 }  // namespace
 
 std::vector<Finding> inspect(const Options& options, const Registry& registry) {
-  InputOpener opener(options, registry, 0);
-  const Listing listing = opener.list();
-  refuse_unused_settings(options, registry, opener, listing);
+  const auto files = file_input(options, registry);
+  const Listing listing = files->list();
+  refuse_unused_settings(options, registry, *files, listing);
   Placer placer(*options.files);
   std::vector<Subject> subjects;
   for (const ListedDirectory& directory : listing.directories) {

@@ -6,7 +6,7 @@
 #include "cli/option_flags.hpp"
 #include "cli/report.hpp"
 #include "cli/signals.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 namespace {

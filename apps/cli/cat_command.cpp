@@ -3,23 +3,32 @@
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
 #include "cli/record_printing.hpp"
-#include "sheaf/detail/input_opener.hpp"
-#include "sheaf/detail/inspect.hpp"
-#include "sheaf/detail/tolerance.hpp"
+#include "sheaf/input_source.hpp"
+#include "sheaf/inspect.hpp"
+#include "sheaf/ordered_printing.hpp"
+#include "sheaf/tolerance.hpp"
 
 namespace sheaf::cli {
 namespace {
+
+/// Some records of one file.
+struct Stretch {
+  std::string path;
+  Type type;
+  Batch batch;
+};
 
 /// The records of each file in turn. Unlike a job, it chooses a reader for each, so it can show a
 /// tree of mixed formats.
 class RecordSource {
  public:
   /// All but the limit must outlive it.
-  RecordSource(InputOpener& opener, const Listing& listing, Tolerance& tolerance,
+  RecordSource(InputSource& files, const Listing& listing, Tolerance& tolerance,
                std::uint64_t limit)
-      : opener_(opener), directories_(listing.directories), tolerance_(tolerance), left_(limit) {}
+      : files_(files), directories_(listing.directories), tolerance_(tolerance), left_(limit) {}
 
   bool fill(Stretch& stretch) {
+    stretch.batch.clear();
     if (left_ == 0 || (!reader_ && !open_next())) return false;
     stretch.path = input_->path();
     stretch.type = type_;
@@ -44,13 +53,13 @@ class RecordSource {
       next_file_ = 0;
     }
     const std::string path = join_path(directory.path, file.name);
-    format_ = opener_.make_format({ReadRequest::Shape::records}, path, &file);
+    format_ = files_.make_format({ReadRequest::Shape::records}, path, &file);
     type_ = format_->record_type();
-    reader_ = format_->open(input_.emplace(opener_.open(path, file)));
+    reader_ = format_->open(input_.emplace(files_.open_whole(path, file)));
     return true;
   }
 
-  InputOpener& opener_;
+  InputSource& files_;
   std::span<const ListedDirectory> directories_;
   std::size_t next_file_ = 0;
   Tolerance& tolerance_;
@@ -59,6 +68,27 @@ class RecordSource {
   Type type_;
   std::optional<Input> input_;
   std::unique_ptr<Reader> reader_;
+};
+
+class RecordPrinter final : public PrintWorker {
+ public:
+  RecordPrinter(RecordSource& source, bool raw) : source_(source), raw_(raw) {}
+
+  bool take() override { return source_.fill(stretch_); }
+  void print(Buffer& text) override {
+    for (const Batch::Item& item : stretch_.batch.records) {
+      try {
+        append_record(stretch_.type, item.bytes, raw_, text);
+      } catch (const Malformed& fault) {
+        throw DataError(stretch_.path, item.offset, fault.what());
+      }
+    }
+  }
+
+ private:
+  RecordSource& source_;
+  bool raw_;
+  Stretch stretch_;
 };
 
 class CatCommand final : public Command {
@@ -77,29 +107,30 @@ class CatCommand final : public Command {
 
   int run(const std::vector<std::string>& operands) override {
     take_inputs(operands);
-    InputOpener opener(options, registry, 128 * kib);
-    const Listing listing = opener.list();
-    refuse_unused_settings(options, registry, opener, listing);
-    Printer out(*options.files);
+    const auto files = file_input(options, registry);
+    const Listing listing = files->list();
+    refuse_unused_settings(options, registry, *files, listing);
+
     if (explain_) {
       if (raw_ || options.skip_bad > 0 || options.settings.has("record-size"))
         throw UsageError("--explain takes no --raw, --skip-bad or --record-size");
-      explain_all(opener, listing, out);
+      explain_all(*files, listing);
       return 0;
     }
     Tolerance tolerance(options.skip_bad);
-    RecordSource records(opener, listing, tolerance, left_);
-    print_records([&](Stretch& stretch) { return records.fill(stretch); }, raw_, out);
+    RecordSource records(*files, listing, tolerance, left_);
+    print_in_order(options, [&] { return std::make_unique<RecordPrinter>(records, raw_); });
     for (const std::string& loss : tolerance.losses()) console.warn("skipped " + loss);
     return 0;
   }
 
  private:
-  void explain_all(InputOpener& opener, const Listing& listing, Printer& out) {
+  void explain_all(InputSource& files, const Listing& listing) {
+    Printer out(*options.files);
     for (const ListedDirectory& directory : listing.directories) {
       for (const ListedFile& file : directory.files) {
         if (left_ == 0) break;
-        Input input = opener.open(join_path(directory.path, file.name), file);
+        Input input = files.open_whole(join_path(directory.path, file.name), file);
         left_ -=
             explain(input, options, left_, [&](std::string_view line) { out.print_line(line); });
       }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include "cli/command.hpp"
 #include "sheaf/check.hpp"
-#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/input_source.hpp"
 #include "sheaf/memory_file_system.hpp"
 #include "sheaf/record.hpp"
 #include "sheaf/run.hpp"
@@ -38,12 +38,12 @@ Expected read_expected(const std::string& path, const Options& job, const Regist
   options.inputs = {path};
   options.reader = "lines";
   options.hidden = job.files->status(path).kind != FileStatus::Kind::directory;
-  InputOpener opener(options, registry, 128 * kib);
-  const std::unique_ptr<InputFormat> format = opener.make_format({}, "", nullptr);
+  const auto files = file_input(options, registry);
+  const std::unique_ptr<InputFormat> format = files->make_format({}, "", nullptr);
   Expected expected;
-  for (const ListedDirectory& directory : opener.list().directories) {
+  for (const ListedDirectory& directory : files->list().directories) {
     for (const ListedFile& file : directory.files) {
-      Input input = opener.open(join_path(directory.path, file.name), file);
+      Input input = files->open_whole(join_path(directory.path, file.name), file);
       bool is_repeated_header = expected.parts++ > 0 && job.writer == "csv";
       for_each_batch(*format, input, [&](const Batch& batch) {
         for (const Batch::Item& line : batch.records) {

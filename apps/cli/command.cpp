@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "cli/option_flags.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 

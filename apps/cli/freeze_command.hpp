@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "sheaf/detail/stages.hpp"
+#include "sheaf/stages.hpp"
 
 namespace sheaf::cli {
 

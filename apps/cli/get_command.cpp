@@ -2,21 +2,12 @@
 
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
-#include "cli/pipeline.hpp"
 #include "cli/record_printing.hpp"
 #include "sheaf/map_file.hpp"
+#include "sheaf/ordered_printing.hpp"
 
 namespace sheaf::cli {
 namespace {
-
-/// What some keys gave. A few keys are one piece of work, and are printed in their turn.
-struct Answers {
-  std::span<const std::string_view> keys;
-  Buffer lines{};
-  std::vector<std::string> absent{};
-
-  std::size_t input_bytes() const { return keys.size_bytes(); }
-};
 
 /// The lines that are waiting on a pipe. It ends where their writer pauses, since that may be to
 /// wait for the answers.
@@ -73,16 +64,16 @@ class GetCommand final : public Command {
       throw UsageError("--limit goes with a scan, and --closest and --before go with keys");
     if (after_ && before_) throw UsageError("--closest and --before look opposite ways; give one");
     MapFileReader reader(operands.front(), options);
-    Printer out(*options.files);
-    if (scans) return scan(reader, out);
+    if (scans) return scan(reader);
 
     if (reader.key_type().kind == Kind::tuple)
       advice_ = "; a key is " + reader.key_form() + ", and --prefix takes its leading fields";
     Readers readers(reader);
     if (operands.size() == 2 && operands.back() == "-") {
-      look_up_standard_input(readers, out);
+      look_up_standard_input(readers);
     } else {
-      look_up(std::vector<std::string_view>(operands.begin() + 1, operands.end()), readers, out);
+      for (const std::string& key : std::span(operands).subspan(1)) keys_.push_back({key});
+      look_up(readers);
     }
     return any_absent_ ? 1 : 0;
   }
@@ -90,7 +81,35 @@ class GetCommand final : public Command {
  private:
   using Readers = tbb::enumerable_thread_specific<MapFileReader>;
 
-  int scan(MapFileReader& reader, Printer& out) const {
+  struct Key {
+    std::string_view text;
+    bool is_absent = false;
+  };
+
+  /// Answers a few keys at a time.
+  class Finder final : public PrintWorker {
+   public:
+    Finder(GetCommand& command, MapFileReader& reader) : command_(command), reader_(reader) {}
+
+    bool take() override {
+      first_ = command_.taken_;
+      end_ = command_.taken_ = std::min(first_ + 16, command_.keys_.size());
+      return first_ < end_;
+    }
+    void print(Buffer& text) override {
+      for (Key& key : std::span(command_.keys_).first(end_).subspan(first_))
+        key.is_absent = !command_.answer(reader_, key.text, text);
+    }
+
+   private:
+    GetCommand& command_;
+    MapFileReader& reader_;
+    std::size_t first_ = 0;
+    std::size_t end_ = 0;
+  };
+
+  int scan(MapFileReader& reader) const {
+    Printer out(*options.files);
     std::string from = from_ ? reader.parse_key(*from_) : "";
     if (prefix_) from = reader.parse_prefix(*prefix_);
     std::optional<std::string> to = prefix_ ? MapFileReader::end_of_prefix(from) : std::nullopt;
@@ -109,7 +128,7 @@ class GetCommand final : public Command {
     return 0;
   }
 
-  void look_up_standard_input(Readers& readers, Printer& out) {
+  void look_up_standard_input(Readers& readers) {
     const std::unique_ptr<File> file = options.files->open("-");
     const ReadRequest request;
     Options as_lines;
@@ -120,44 +139,33 @@ class GetCommand final : public Command {
     for (bool has_ended = false; !has_ended;) {
       Input input("-", std::make_unique<WaitingLines>(*file, has_ended), {}, 128 * kib);
       for_each_batch(*lines, input, [&](const Batch& batch) {
-        std::vector<std::string_view> keys;
         for (const Batch::Item& line : batch.records) {
-          if (!line.bytes.empty()) keys.push_back(line.bytes);
+          if (!line.bytes.empty()) keys_.push_back({line.bytes});
         }
-        look_up(keys, readers, out);
+        look_up(readers);
       });
     }
   }
 
-  void look_up(std::span<const std::string_view> keys, Readers& readers, Printer& out) {
-    constexpr std::size_t keys_per_piece = 16;
-    const auto cut = [&](Answers& answers) {
-      answers = {keys.first(std::min(keys.size(), keys_per_piece))};
-      keys = keys.subspan(answers.keys.size());
-      return !answers.keys.empty();
-    };
-    const auto find = [&](Answers& answers) {
-      for (const std::string_view key : answers.keys) answer(readers.local(), key, answers);
-    };
-    const auto print = [&](const Answers& answers) {
-      out.print(answers.lines.view());
-      for (const std::string& key : answers.absent)
-        console.note(excerpt(key) + " is absent" + advice_);
-      any_absent_ |= !answers.absent.empty();
-    };
-    run_in_order<Answers>(cut, find, print);
-    out.flush();
+  void look_up(Readers& readers) {
+    print_in_order(options, [&] { return std::make_unique<Finder>(*this, readers.local()); });
+    for (const Key& key : keys_) {
+      if (key.is_absent) console.note(excerpt(key.text) + " is absent" + advice_);
+      any_absent_ |= key.is_absent;
+    }
+    keys_.clear();
+    taken_ = 0;
   }
 
-  void answer(MapFileReader& reader, std::string_view text, Answers& answers) const {
+  bool answer(MapFileReader& reader, std::string_view text, Buffer& lines) const {
     std::optional<std::string> key = reader.parse_key(text);
     if (after_ || before_)
       key =
           reader.closest(*key, before_ ? MapFileReader::Side::before : MapFileReader::Side::after);
     const auto add = [&](const MapFileReader::Entry& entry) {
-      append_record(reader.record_type(), entry.record, raw_, answers.lines);
+      append_record(reader.record_type(), entry.record, raw_, lines);
     };
-    if (!key || reader.get(*key, add) == 0) answers.absent.emplace_back(text);
+    return key && reader.get(*key, add) > 0;
   }
 
   bool after_ = false;
@@ -168,6 +176,8 @@ class GetCommand final : public Command {
   std::optional<std::string> prefix_;
   std::optional<std::uint64_t> limit_;
   std::string advice_;  // For a key that is absent.
+  std::vector<Key> keys_;
+  std::size_t taken_ = 0;
   bool any_absent_ = false;
 };
 

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/option_flags.hpp"
-#include "sheaf/detail/inspect.hpp"
+#include "sheaf/inspect.hpp"
 
 namespace sheaf::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/arguments.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 namespace {

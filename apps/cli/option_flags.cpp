@@ -177,7 +177,7 @@ void add_resource_flags(Flags& flags, Options& options) {
   flags.heading("Resources");
   flags.add({"--threads", "N", "Default: one for each core, within a container's CPU quota",
              [&options](const std::string& text) {
-               options.threads = static_cast<std::size_t>(detail::parse_integer(text, 1, 1024));
+               options.threads = static_cast<std::size_t>(parse_integer(text, 1, 1024));
              }});
   add_size(flags, "--memory", options.memory,
            "The budget, such as 512M or 4G, apart from child processes. Default: half of the "

@@ -1,8 +1,7 @@
 #include "cli/record_printing.hpp"
 
-#include "cli/pipeline.hpp"
-#include "sheaf/detail/inspect.hpp"
 #include "sheaf/formats.hpp"
+#include "sheaf/inspect.hpp"
 
 namespace sheaf::cli {
 
@@ -22,26 +21,6 @@ void append_record(const Type& type, std::string_view record, bool raw, Buffer& 
     throw;
   }
   out.push_back('\n');
-}
-
-void print_records(const std::function<bool(Stretch&)>& fill, bool raw, Printer& out) {
-  const auto refill = [&](Stretch& stretch) {
-    stretch.batch.clear();
-    stretch.lines.clear();
-    return fill(stretch);
-  };
-  const auto write = [raw](Stretch& stretch) {
-    for (const Batch::Item& item : stretch.batch.records) {
-      try {
-        append_record(stretch.type, item.bytes, raw, stretch.lines);
-      } catch (const Malformed& fault) {
-        throw DataError(stretch.path, item.offset, fault.what());
-      }
-    }
-  };
-  run_in_order<Stretch>(refill, write,
-                        [&](const Stretch& stretch) { out.print(stretch.lines.view()); });
-  out.flush();
 }
 
 }  // namespace sheaf::cli

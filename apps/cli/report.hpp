@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sheaf/detail/compare.hpp"
+#include "sheaf/bench.hpp"
 
 namespace sheaf::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 namespace {

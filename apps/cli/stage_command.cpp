@@ -8,7 +8,7 @@
 #include "cli/option_flags.hpp"
 #include "cli/signals.hpp"
 #include "cli/summary.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 namespace {
@@ -41,7 +41,7 @@ class StageCommand final : public Command {
       return 0;
     }
     const auto number = [&](std::size_t i) {
-      return static_cast<std::uint32_t>(detail::parse_integer(operands[i], 0, UINT32_MAX));
+      return static_cast<std::uint32_t>(parse_integer(operands[i], 0, UINT32_MAX));
     };
     (stages.*(stage == "map" ? &Stages::map : &Stages::reduce))({number(2), number(3)});
     return 0;

@@ -60,8 +60,8 @@ class SubmitCommand final : public FreezeCommand {
     const std::size_t count =
         std::clamp<std::size_t>(elements_.value_or(std::max<std::uint64_t>(bytes / (4 * gib), 4)),
                                 1, slurm::max_array_size(sbatch_options_));
-    const std::vector<Share> maps = slurm::share_out(plan.task_bytes, count);
-    const std::vector<Share> reduces =
+    const std::vector<IndexRange> maps = slurm::share_out(plan.task_bytes, count);
+    const std::vector<IndexRange> reduces =
         slurm::share_out(std::vector<std::uint64_t>(plan.parts), plan.reduces_at_once ? 1 : count);
     console.note(fmt::format("{} ({}) in {}, then {} in {}",
                              counted(plan.task_bytes.size(), "task"), human_size(bytes),

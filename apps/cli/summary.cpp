@@ -5,7 +5,7 @@
 #include "cli/phrases.hpp"
 #include "cli/report.hpp"
 #include "cli/signals.hpp"
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::cli {
 namespace {

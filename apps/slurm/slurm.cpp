@@ -72,13 +72,13 @@ std::string shell_quoted(const std::string& word) {
 
 }  // namespace
 
-std::vector<Share> share_out(const std::vector<std::uint64_t>& weights, std::size_t count) {
-  std::vector<Share> shares;
+std::vector<IndexRange> share_out(const std::vector<std::uint64_t>& weights, std::size_t count) {
+  std::vector<IndexRange> shares;
   std::uint64_t left = std::reduce(weights.begin(), weights.end()) + weights.size();
   for (std::uint32_t next = 0; next < weights.size();) {
     const std::size_t open = count - shares.size();
     const std::uint64_t fair = left / open;
-    Share& share = shares.emplace_back(Share{next, next});
+    IndexRange& share = shares.emplace_back(IndexRange{next, next});
     // An item goes here if most of it falls within a fair share, and enough are left for the rest.
     for (std::uint64_t taken = 0; next < weights.size(); share.end = ++next) {
       const std::uint64_t weight = weights[next] + 1;
@@ -171,7 +171,7 @@ void Submission::submit(FileSystem& files) {
   write_whole_file(files, join_path(work, "element.sh"), element_script);
   for (const Step& step : steps()) {
     std::string ranges;
-    for (const Share share : step.shares)
+    for (const IndexRange share : step.shares)
       ranges += share.end > share.first ? fmt::format("{} {}\n", share.first, share.end) : "\n";
     write_whole_file(files, join_path(work, step.stage + "-ranges"), ranges);
     const std::optional<std::string> answer =

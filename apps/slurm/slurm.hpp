@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "sheaf/detail/stages.hpp"
+#include "sheaf/stages.hpp"
 
 namespace sheaf::slurm {
 
 /// Cuts a list into at most `count` runs of about equal weight.
-std::vector<Share> share_out(const std::vector<std::uint64_t>& weights, std::size_t count);
+std::vector<IndexRange> share_out(const std::vector<std::uint64_t>& weights, std::size_t count);
 
 /// The most elements that an array may have. Slurm's default, where Slurm cannot be asked.
 std::size_t max_array_size(const std::vector<std::string>& sbatch_options);
@@ -21,8 +21,8 @@ class Submission {
   struct Request {
     std::string program;
     std::string work;  // Both are absolute.
-    std::vector<Share> maps;
-    std::vector<Share> reduces;
+    std::vector<IndexRange> maps;
+    std::vector<IndexRange> reduces;
     std::vector<std::string> sbatch_options;
   };
 
@@ -44,7 +44,7 @@ class Submission {
  private:
   struct Step {
     std::string stage;
-    std::vector<Share> shares;
+    std::vector<IndexRange> shares;
   };
 
   std::vector<Step> steps() const;

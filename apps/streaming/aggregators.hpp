@@ -15,9 +15,14 @@ class Aggregator {
  public:
   explicit Aggregator(std::string_view key);
 
+  /// The part of a value by which the shuffle must bring equal ones together. It is empty unless
+  /// the
+  /// key's function counts distinct values.
+  static std::string_view counted_part(std::string_view key, std::string_view value);
+
   std::string_view id() const { return id_; }
   void add(std::string_view value);
-  std::string report() const;
+  std::string report();
 
  private:
   enum class Function : std::uint8_t {
@@ -31,6 +36,8 @@ class Aggregator {
     histogram
   };
 
+  void count(std::string_view value, std::int64_t times);
+  void end_value();
   std::string report_histogram() const;
 
   Function function_;
@@ -39,7 +46,10 @@ class Aggregator {
   ExactSum real_sum_;
   std::optional<std::int64_t> best_number_;
   std::optional<std::string> best_text_;
-  std::map<std::string, std::int64_t, std::less<>> counts_;
+  std::optional<std::string> value_;  // The one that is being counted.
+  std::int64_t count_ = 0;
+  std::size_t distinct_ = 0;
+  std::map<std::int64_t, std::size_t> histogram_;  // How many values have each count.
 };
 
 }  // namespace sheaf::streaming

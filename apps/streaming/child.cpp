@@ -107,8 +107,12 @@ void Child::take_output(bool is_last) {
   if (whole > 0) on_output_(output_.view().substr(0, whole));
   drop_front(output_, whole);
   searched_ = output_.size();
-  if (output_.size() > max_record_size)
-    fail("printed a line that is longer than the limit of 1 GiB");
+  if (output_.size() + read_size > rules_.longest_line) {
+    fail(fmt::format("printed a line that is longer than the limit of {} MiB{}",
+                     rules_.longest_line / mib,
+                     rules_.longest_line < max_record_size ? ", which grows with --memory" : ""));
+  }
+  if (output_.size() > read_size) task_.reserve(output_.size());
 }
 
 void Child::take_errors(bool is_last) {

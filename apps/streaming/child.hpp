@@ -17,6 +17,7 @@ namespace sheaf::streaming {
 struct ChildRules {
   double timeout = 0;  // Seconds; 0 for none.
   bool exit_status_counts = true;
+  std::size_t longest_line = max_record_size;
   std::string reporter_prefix = "reporter:";
   std::function<void(const std::string&)> log;
   /// Told once a traced child has finished, if it did something that its facts do not cover.

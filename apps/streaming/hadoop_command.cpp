@@ -6,7 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/input_source.hpp"
 #include "streaming/properties.hpp"
 
 namespace sheaf::streaming {
@@ -101,15 +101,15 @@ Strategy splits_by_size(Strategy by_size, Properties& properties) {
 Strategy splits_by_lines(std::uint64_t count, const Registry& registry) {
   if (count == 0) throw UsageError("mapreduce.input.lineinputformat.linespermap is at least 1");
   return [count, &registry](const SplitRequest& request) {
-    InputOpener opener(request.options, registry, 128 * kib);
-    const std::unique_ptr<InputFormat> lines = opener.make_format({}, "", nullptr);
+    const auto files = file_input(request.options, registry);
+    const std::unique_ptr<InputFormat> lines = files->make_format({}, "", nullptr);
     std::vector<PlannedTask> tasks;
     for (const PlannedTask& whole : registry.strategies.at("file")(request)) {
       Slice rest = whole.slices.front();
       const ListedFile& file = request.listing.directories[rest.directory].files[rest.file];
       if (!request.can_cut(rest))
         throw Error("NLineInputFormat cannot cut " + join_path(whole.directory, file.name));
-      Input input = opener.open(join_path(whole.directory, file.name), file);
+      Input input = files->open_whole(join_path(whole.directory, file.name), file);
       std::uint64_t seen = 0;
       for_each_batch(*lines, input, [&](const Batch& batch) {
         for (const Batch::Item& line : batch.records) {

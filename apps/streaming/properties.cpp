@@ -113,7 +113,7 @@ std::optional<std::uint64_t> Properties::number(const std::string& name) {
   const std::optional<std::string> value = text(name);
   if (!value) return std::nullopt;
   try {
-    return detail::parse_integer(*value, 0, INT64_MAX);
+    return parse_integer(*value, 0, INT64_MAX);
   } catch (const UsageError& error) {
     throw UsageError(spelt_.at(name) + ": " + error.what());
   }

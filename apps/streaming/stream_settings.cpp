@@ -228,10 +228,16 @@ void StreamSettings::prepare_input(Setup& setup) {
     return;
   }
 
+  if (paths) {
+    setup.read_nothing();
+    record_type = {Kind::text};
+    return;
+  }
+
   const bool in_blocks = !with_filename && (!hadoop || hadoop->feed == Feed::line);
   const ReadRequest::Shape lines =
       in_blocks ? ReadRequest::Shape::line_blocks : ReadRequest::Shape::lines;
-  record_type = setup.read({paths ? ReadRequest::Shape::names : lines}).record_type();
+  record_type = setup.read({lines}).record_type();
   if (hadoop || setup.options().reader == "keyvalue") {
     record_type = {Kind::text};
   } else if (record_type.kind != Kind::text) {
@@ -265,21 +271,11 @@ void StreamSettings::prepare(Setup& setup) {
   writes_text = options.writer == "text";
   keeps_cr = options.settings.text("delimiter") == "\n";
   rules.log = options.on_log;
+  rules.longest_line = std::clamp(setup.memory() / 4, 16 * mib, max_record_size);
   prepare_commands(setup);
   prepare_input(setup);
 
-  setup.key_type = {Kind::text};
-  setup.value_type = {writes_text ? Kind::null : Kind::text};
   setup.working_bytes = Child::buffer_bytes;
-  setup.whole_directory = whole_directory;
-  setup.uses_combiner = !combiner.empty() && combiner != "aggregate";
-  setup.reducer_is_identity =
-      reducer.empty() && !hadoop;  // Hadoop leaves each task's totals apart.
-  setup.stateless_reducer = reducer.empty() || reducer == "aggregate";
-  setup.partitioner = [this](std::string_view key, std::uint32_t parts) {
-    return sort_specs ? load_big_endian<std::uint32_t>(key.data() + key.size() - sizeof parts)
-                      : part_of(key, parts);
-  };
 }
 
 std::uint32_t StreamSettings::part_of(std::string_view key, std::uint32_t parts) const {

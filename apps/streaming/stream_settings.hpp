@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sheaf/detail/job.hpp"
+#include "sheaf/program.hpp"
 #include "sheaf/writable_text.hpp"
 #include "streaming/child.hpp"
 #include "streaming/key_specs.hpp"
@@ -74,6 +74,8 @@ struct StreamSettings {
   std::string current_directory;
   std::vector<std::string> environment;
   std::shared_ptr<process::Supervisor> supervisor;
+
+  bool aggregates() const { return reducer == "aggregate"; }
 
   void declare(Flags& flags);
   void prepare(Setup& setup);

@@ -4,21 +4,33 @@
 #include <thread>
 
 #include "check/sample.hpp"
-#include "io/child.hpp"
-#include "run/stage.hpp"
+#include "check/variation.hpp"
+#include "job/run.hpp"
+#include "run/step_context.hpp"
 #include "run/workers.hpp"
 
 namespace sheaf {
 namespace {
 
-using Subset = Sample::Subset;
+using Subset = SampledInput::Subset;
 using Outcome = std::vector<std::string>;
+
+/// How one trial runs.
+struct Conditions : Options, Variation {
+  bool reverses_tasks = false;
+};
+
+class ReversedTasks final : public MapWrapper {
+  void schedule(std::vector<std::size_t>& order, std::span<const Piece> /*pieces*/) override {
+    std::ranges::reverse(order);
+  }
+};
 
 struct Change {
   Dependence cause;
   std::string text;
   /// Sizes follow the number of records, so that a change still bites as the input shrinks.
-  std::function<void(Options&, std::size_t records)> apply{};
+  std::function<void(Conditions&, std::size_t records)> apply{};
   bool runs_twice = false;
   bool waits = false;
 };
@@ -35,14 +47,14 @@ struct Traits {
 };
 
 Traits traits_of(const Job& job, const PlannedJob& planned) {
-  const detail::PreparedJob& first = planned.job();
-  const bool is_chain = job.stages.size() > 1;  // Its later jobs may do anything.
+  const PreparedJob& first = planned.job();
+  const bool is_chain = job.steps.size() > 1;  // Its later jobs may do anything.
   Traits traits{false,
                 false,
-                first.folds,
-                is_chain || first.folds || planned.combines(),
+                bool(first.finish_fold),
+                is_chain || first.finish_fold || planned.combines(),
                 is_chain || first.reduce,
-                is_chain || (first.has_reducer && first.reduces_in_pieces),
+                is_chain || (first.reduce && first.stateless_reducer),
                 planned.options().reducers > 1};
   for (const Source& source : planned.sources()) {
     traits.stateless |= source.job.stateless;
@@ -53,7 +65,7 @@ Traits traits_of(const Job& job, const PlannedJob& planned) {
 
 void add_split_changes(std::vector<Change>& changes, const Traits& traits, std::uint64_t seed) {
   const auto split = [&](const char* strategy, const char* text, std::size_t pieces) {
-    changes.push_back({Dependence::splits, text, [=](Options& options, std::size_t records) {
+    changes.push_back({Dependence::splits, text, [=](Conditions& options, std::size_t records) {
                          options.split = strategy;
                          options.split_size = std::max<std::size_t>(records / pieces, 1);
                        }});
@@ -61,7 +73,7 @@ void add_split_changes(std::vector<Change>& changes, const Traits& traits, std::
   if (traits.stateless) {
     changes.push_back(
         {Dependence::false_statelessness, "a new mapper takes each record",
-         [](Options& options, std::size_t /*records*/) { options.tuning.piece_bytes = 1; }});
+         [](Conditions& options, std::size_t /*records*/) { options.tuning.piece_bytes = 1; }});
   }
   split("pack", "directories are packed together (--split pack)", 1);
   if (traits.whole_directory) return;
@@ -73,13 +85,12 @@ void add_split_changes(std::vector<Change>& changes, const Traits& traits, std::
 void add_combining_changes(std::vector<Change>& changes, const Traits& traits) {
   changes.push_back(
       {Dependence::combining, "nothing is combined before the reduce",
-       [](Options& options, std::size_t /*records*/) { options.tuning.combine_every = 1; }});
+       [](Conditions& options, std::size_t /*records*/) { options.combine_every = 1; }});
   for (const std::size_t few : {2U, 3U}) {
     changes.push_back({Dependence::combining, "a few values are combined at a time",
-                       [=](Options& options, std::size_t records) {
+                       [=](Conditions& options, std::size_t records) {
                          // A combiner may be a process, which is costly to start.
-                         options.tuning.combine_every =
-                             few + (traits.combines_by_fold ? 0 : records / 16);
+                         options.combine_every = few + (traits.combines_by_fold ? 0 : records / 16);
                        }});
   }
 }
@@ -89,29 +100,29 @@ void add_shuffle_changes(std::vector<Change>& changes, const Traits& traits, std
     for (const std::uint64_t order : {std::uint64_t{1}, seed | 0x100U}) {
       changes.push_back({Dependence::value_order,
                          order == 1 ? "values arrive in reverse" : "values arrive shuffled",
-                         [=](Options& options, std::size_t /*records*/) {
-                           options.tuning.value_order = order;
-                           options.tuning.combine_every = traits.combines_by_fold ? 1 : 0;
+                         [=](Conditions& options, std::size_t /*records*/) {
+                           options.value_order = order;
+                           options.combine_every = traits.combines_by_fold ? 1 : 0;
                          }});
     }
   }
   if (traits.reduces_in_pieces) {
     changes.push_back(
         {Dependence::false_statelessness, "a new reducer takes each few groups",
-         [](Options& options, std::size_t /*records*/) { options.tuning.range_bytes = 1; }});
+         [](Conditions& options, std::size_t /*records*/) { options.tuning.range_bytes = 1; }});
   }
   if (traits.has_parts) {
     changes.push_back({Dependence::parts, "one reducer takes all (--reducers 1)",
-                       [](Options& options, std::size_t /*records*/) { options.reducers = 1; }});
+                       [](Conditions& options, std::size_t /*records*/) { options.reducers = 1; }});
   }
   changes.push_back({Dependence::spills, "the map output spills to disk",
-                     [](Options& options, std::size_t records) {
+                     [](Conditions& options, std::size_t records) {
                        options.tuning.always_spill = true;
                        options.tuning.run_bytes = 64 + 32 * records;
                      }});
   changes.push_back(
       {Dependence::threads, "several threads run",
-       [=](Options& options, std::size_t /*records*/) { options.threads = 2 + seed % 3; }});
+       [=](Conditions& options, std::size_t /*records*/) { options.threads = 2 + seed % 3; }});
 }
 
 std::vector<Change> changes_for(const Traits& traits, std::uint64_t seed) {
@@ -119,7 +130,7 @@ std::vector<Change> changes_for(const Traits& traits, std::uint64_t seed) {
   if (traits.combines) add_combining_changes(changes, traits);
   changes.push_back(
       {Dependence::static_state, "the tasks run in reverse order",
-       [](Options& options, std::size_t /*records*/) { options.tuning.reverse_tasks = true; }});
+       [](Conditions& options, std::size_t /*records*/) { options.reverses_tasks = true; }});
   changes.push_back(
       {Dependence::static_state, "it is the second run in its process", nullptr, true});
   add_split_changes(changes, traits, seed);
@@ -153,8 +164,8 @@ class Checker {
     std::vector<Change> changes;
     const Budget budget(options_);
     with_threads(budget.threads, [&] {
-      const PlannedJob planned(job_.stages.front(), options_, registry_,
-                               usual_supply(registry_, budget));
+      const PlannedJob planned(job_.steps.front(), options_, registry_,
+                               usual_input(registry_, budget));
       sample_.emplace(planned, how_.most_records, random);
       changes = changes_for(traits_of(job_, planned), random());
     });
@@ -163,7 +174,7 @@ class Checker {
 
     const Subset all = sample_->all();
     if (all.empty()) throw Error("the input is empty, so there is nothing to check the job on");
-    const ChildResult first = attempt(all, nullptr);
+    const TrialResult first = attempt(all, nullptr);
     const double first_ended = clock_.now();
     options_.on_log = nullptr;
     if (first.is_usage_error) throw UsageError(first.failure);
@@ -172,7 +183,7 @@ class Checker {
 
     CheckReport report{
         how_.seed,
-        static_cast<std::size_t>(std::ranges::count(all, true, &Sample::Item::is_record)),
+        static_cast<std::size_t>(std::ranges::count(all, true, &SampledInput::Item::is_record)),
         sample_->file_count(),
         changes.size(),
         {},
@@ -197,14 +208,17 @@ class Checker {
     std::this_thread::sleep_for(std::chrono::duration<double>(time - clock_.now()));
   }
 
-  ChildResult attempt(const Subset& subset, const Change* change) const {
-    return in_child(
+  TrialResult attempt(const Subset& subset, const Change* change) const {
+    return job_.first_program().run_trial(
         [&] {
-          Options options = options_;
-          if (change != nullptr && change->apply) change->apply(options, subset.size());
-          if (change != nullptr && change->runs_twice)
-            run_job(job_, options, registry_, {sample_->supply(subset)});
-          const Result result = run_job(job_, options, registry_, {sample_->supply(subset)});
+          Conditions conditions{options_, {}};
+          if (change != nullptr && change->apply) change->apply(conditions, subset.size());
+          ReversedTasks reversed;
+          const FirstStep first{sample_->input(subset),
+                                conditions.reverses_tasks ? &reversed : nullptr};
+          const Job job = varied(job_, conditions);
+          if (change != nullptr && change->runs_twice) run_job(job, conditions, registry_, first);
+          const Result result = run_job(job, conditions, registry_, first);
           Outcome lines = result.pairs.lines();
           for (const auto& [name, pairs] : result.named) {
             for (const std::string& line : pairs.lines()) lines.push_back(name + ": " += line);
@@ -216,7 +230,7 @@ class Checker {
         options_);
   }
 
-  static Outcome outcome_of(const ChildResult& child) {
+  static Outcome outcome_of(const TrialResult& child) {
     return child.failure.empty() ? decode<Outcome>(child.output)
                                  : Outcome{"error: " + child.failure};
   }
@@ -227,7 +241,7 @@ class Checker {
         change.cause, change.text, {}, usual, outcome_of(attempt(subset, &change))};
     if (finding.varied == usual) return;
     shrink(change, subset, finding);
-    for (const Sample::Item* item : subset) finding.input.push_back(sample_->describe(*item));
+    for (const SampledInput::Item* item : subset) finding.input.push_back(sample_->describe(*item));
     report.findings.push_back(std::move(finding));
   }
 
@@ -236,7 +250,7 @@ class Checker {
     constexpr double most_seconds = 20;
     const double deadline = clock_.now() + most_seconds;
     const auto still_differs = [&](const Subset& smaller) {
-      const ChildResult usual = attempt(smaller, nullptr);
+      const TrialResult usual = attempt(smaller, nullptr);
       if (!usual.failure.empty()) return false;
       if (change.waits) wait_until(clock_.now() + how_.clock_seconds);
       Outcome varied = outcome_of(attempt(smaller, &change));
@@ -267,7 +281,7 @@ class Checker {
   const Registry& registry_;
   CheckOptions how_;
   Clock clock_;
-  std::optional<Sample> sample_;
+  std::optional<SampledInput> sample_;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <map>
 #include <numeric>
 
-#include "sheaf/detail/tolerance.hpp"
 #include "sheaf/record.hpp"
+#include "sheaf/tolerance.hpp"
 
 namespace sheaf {
 namespace {
@@ -43,14 +43,14 @@ class NoBytes final : public ByteSource {
   std::size_t read(std::span<char> /*into*/) override { return 0; }
 };
 
-using Files = std::map<std::string, Sample::Subset>;
+using Files = std::map<std::string, SampledInput::Subset>;
 
 class ReplayReader final : public Reader {
  public:
-  explicit ReplayReader(std::span<const Sample::Item* const> items) : items_(items) {}
+  explicit ReplayReader(std::span<const SampledInput::Item* const> items) : items_(items) {}
 
   bool read(Batch& batch) override {
-    for (const Sample::Item* item : items_) {
+    for (const SampledInput::Item* item : items_) {
       batch.records.push_back(item->record);
       batch.fields.insert(batch.fields.end(), item->fields.begin(), item->fields.end());
     }
@@ -58,7 +58,7 @@ class ReplayReader final : public Reader {
   }
 
  private:
-  std::span<const Sample::Item* const> items_;
+  std::span<const SampledInput::Item* const> items_;
 };
 
 class ReplayFormat final : public InputFormat {
@@ -71,6 +71,7 @@ class ReplayFormat final : public InputFormat {
     return std::make_unique<ReplayReader>(
         items.first(std::min(items.size(), input.range().end)).subspan(input.range().begin));
   }
+  std::string why_not_cut(std::string_view /*head*/) const override { return ""; }
   Type record_type() const override { return record_; }
   std::vector<FieldType> field_types() const override { return fields_; }
 
@@ -82,7 +83,7 @@ class ReplayFormat final : public InputFormat {
 
 }  // namespace
 
-class Sample::Replay final : public detail::Supply {
+class SampledInput::Replay final : public InputSource {
  public:
   Replay(const Subset& subset, std::size_t input, const Format& format) : format_(format) {
     const File* last = nullptr;
@@ -105,12 +106,9 @@ class Sample::Replay final : public detail::Supply {
                                            const ListedFile* /*sample*/) override {
     return std::make_unique<ReplayFormat>(files_, format_.record, format_.fields);
   }
-  std::string why_not_cut(const InputFormat& format, const std::string& /*path*/,
-                          const ListedFile& /*file*/) override {
-    return dynamic_cast<const ReplayFormat*>(&format) != nullptr ? "" : format.why_not_cut("");
-  }
+
   Input open(const std::string& path, const ListedFile& /*file*/, Input::Range range,
-             std::function<void(std::size_t)> /*on_read*/) override {
+             const ReadObserver& /*observer*/) override {
     return {path, std::make_unique<NoBytes>(), range, 1};
   }
 
@@ -120,7 +118,8 @@ class Sample::Replay final : public detail::Supply {
   Files files_;
 };
 
-Sample::Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937_64& random) {
+SampledInput::SampledInput(const PlannedJob& planned, std::size_t most_records,
+                           std::mt19937_64& random) {
   const std::vector<ListedDirectory>& directories = planned.plan().listing.directories;
   std::vector<Slice> chosen;
   for (const Source& source : planned.sources()) {
@@ -138,7 +137,7 @@ Sample::Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937
     read(planned, slice, std::max<std::size_t>(most_records / chosen.size(), 2));
 }
 
-void Sample::read(const PlannedJob& planned, const Slice& slice, std::size_t most_records) {
+void SampledInput::read(const PlannedJob& planned, const Slice& slice, std::size_t most_records) {
   const ListedDirectory& directory = planned.plan().listing.directories[slice.directory];
   const File& file = files_.emplace_back(
       File{directory.input, directory.unit, directory.path, planned.plan().file_of(slice).name});
@@ -155,7 +154,7 @@ void Sample::read(const PlannedJob& planned, const Slice& slice, std::size_t mos
     for (Field& field : item.fields) field.bytes = bytes_.copy(field.bytes);
   };
 
-  Input input = planned.open(slice, nullptr);
+  Input input = planned.open(slice, {});
   const std::unique_ptr<Reader> reader = planned.source_of(slice).format->open(input);
   Tolerance tolerance(planned.options().skip_bad);
   Batch batch;
@@ -174,19 +173,19 @@ void Sample::read(const PlannedJob& planned, const Slice& slice, std::size_t mos
   if (items_.size() == first_item) items_.push_back({&file, false});
 }
 
-Sample::Subset Sample::all() const {
+SampledInput::Subset SampledInput::all() const {
   Subset subset;
   for (const Item& item : items_) subset.push_back(&item);
   return subset;
 }
 
-MakeSupply Sample::supply(const Subset& subset) const {
+MakeInput SampledInput::input(const Subset& subset) const {
   return [this, &subset](const Options& /*options*/, std::size_t input) {
     return std::make_unique<Replay>(subset, input, formats_[input]);
   };
 }
 
-std::string Sample::describe(const Item& item) const {
+std::string SampledInput::describe(const Item& item) const {
   std::string text = join_path(item.file->directory, item.file->name);
   if (!item.is_record) return text;
   const Type& type = formats_[item.file->input].record;

@@ -12,7 +12,7 @@ namespace sheaf {
 
 /// Some of a job's input, decoded and held in memory, of which any subset can be run again. It
 /// keeps records and not files, so that every reader's input can be shrunk in the same way.
-class Sample {
+class SampledInput {
  public:
   struct File {
     std::size_t input = 0;
@@ -29,12 +29,12 @@ class Sample {
   using Subset = std::vector<const Item*>;
 
   /// Takes the first records of some files of some units.
-  Sample(const PlannedJob& planned, std::size_t most_records, std::mt19937_64& random);
+  SampledInput(const PlannedJob& planned, std::size_t most_records, std::mt19937_64& random);
 
   Subset all() const;
   std::size_t file_count() const { return files_.size(); }
   /// Each record is one byte of its file, so any split size is a number of records.
-  MakeSupply supply(const Subset& subset) const;
+  MakeInput input(const Subset& subset) const;
   std::string describe(const Item& item) const;
 
  private:

@@ -2,7 +2,7 @@
 // part; `tasks/N`, the output of each mapper; `parts/FIRST-END`, the output of each reduce stage,
 // with a summary beside it; and at last `committed`.
 
-#include "sheaf/detail/stages.hpp"
+#include "sheaf/stages.hpp"
 
 #include <fmt/format.h>
 
@@ -10,11 +10,12 @@
 #include <set>
 #include <thread>
 
+#include "cache/task_file.hpp"
 #include "io/paths.hpp"
-#include "run/keys.hpp"
-#include "run/stage.hpp"
+#include "job/run.hpp"
+#include "output/destination.hpp"
+#include "read/file_input.hpp"
 #include "run/workers.hpp"
-#include "sheaf/detail/input_opener.hpp"
 
 namespace sheaf {
 namespace {
@@ -72,11 +73,11 @@ Frozen load_plan(FileSystem& files, const std::string& path) {
   }
 }
 
-class FrozenSupply final : public InputOpener {
+class FrozenInput final : public FileInput {
  public:
-  FrozenSupply(const Options& options, const Registry& registry,
-               std::vector<ListedDirectory> directories)
-      : InputOpener(options, registry, Budget(options).read_bytes),
+  FrozenInput(const Options& options, const Registry& registry,
+              std::vector<ListedDirectory> directories)
+      : FileInput(options, registry, Budget(options).read_bytes),
         directories_(std::move(directories)) {}
   Listing list() override { return {std::move(directories_)}; }
 
@@ -84,9 +85,9 @@ class FrozenSupply final : public InputOpener {
   std::vector<ListedDirectory> directories_;
 };
 
-MakeSupply frozen_supply(const Frozen& frozen, const Registry& registry) {
+MakeInput frozen_input(const Frozen& frozen, const Registry& registry) {
   return [&](const Options& options, std::size_t input) {
-    return std::make_unique<FrozenSupply>(options, registry, frozen.inputs.at(input));
+    return std::make_unique<FrozenInput>(options, registry, frozen.inputs.at(input));
   };
 }
 
@@ -102,16 +103,17 @@ std::unique_ptr<File> lock(const Options& options, const std::string& path, std:
   return file;
 }
 
-void check_share(Share share, std::size_t count, std::string_view what) {
-  if (share.first > share.end || share.end > count) {
+void check_range(IndexRange range, std::size_t count, std::string_view what) {
+  if (range.first > range.end || range.end > count) {
     throw UsageError(fmt::format("the plan has {} {}, so {} to {} is no range of them", count, what,
-                                 share.first, share.end));
+                                 range.first, range.end));
   }
 }
 
-class MapKeeper final : public kept::Keeper {
+/// Maps some tasks into files.
+class MapStage final : public MapWrapper {
  public:
-  MapKeeper(const Options& options, std::string directory, Share tasks)
+  MapStage(const Options& options, std::string directory, IndexRange tasks)
       : options_(options),
         directory_(std::move(directory)),
         tasks_(tasks),
@@ -120,67 +122,79 @@ class MapKeeper final : public kept::Keeper {
         // again.
         staging_(*options.files, directory_, stem_of(tasks)) {}
 
-  static std::string stem_of(Share tasks) { return fmt::format("{}-{}", tasks.first, tasks.end); }
-
-  void start(const PlannedJob& planned, const Budget& budget) override {
-    layout_ = {budget.run_bytes};
-    if (const std::uint32_t parts = planned.options().reducers; parts > 1)
-      layout_ = {budget.run_bytes, partitioner_of(planned.job()), parts};
+  static std::string stem_of(IndexRange tasks) {
+    return fmt::format("{}-{}", tasks.first, tasks.end);
   }
 
-  kept::Errand errand(std::size_t index, const Piece& piece) override {
-    const std::string path = join_path(directory_, fmt::to_string(index));
-    if (piece.task < tasks_.first || piece.task >= tasks_.end ||
-        done_.contains(fmt::to_string(index)))
-      return {.is_skipped = true};
-    return {
-        .writer = std::make_unique<kept::TaskFileWriter>(*options_.files, staging_, path, layout_),
-        .only_writes = true,
-        .finish = [this](kept::TaskFileWriter& writer, const detail::TaskState& task) {
-          writer.publish(task, options_.sync);
-        }};
+  bool keeps_output() const override { return true; }
+
+  void start(const PlannedJob& planned, const Allocation& allocation) override {
+    layout_ = {allocation.run_bytes};
+    if (const std::uint32_t parts = planned.options().reducers; parts > 1)
+      layout_ = {allocation.run_bytes, planned.job().partitioner, parts};
+  }
+
+  void schedule(std::vector<std::size_t>& order, std::span<const Piece> pieces) override {
+    std::erase_if(order, [&](std::size_t index) {
+      return !tasks_.contains(pieces[index].task) || done_.contains(fmt::to_string(index));
+    });
+  }
+
+  Span::Work run(std::size_t index, const Piece& piece, MapRunner& runner,
+                 Collector& /*output*/) override {
+    TaskFileWriter writer(*options_.files, staging_, join_path(directory_, fmt::to_string(index)),
+                          layout_);
+    writer.record(runner, piece, nullptr);
+    writer.publish(options_.sync);
+    return Span::Work::map;
   }
 
  private:
   const Options& options_;
   std::string directory_;
-  Share tasks_;
+  IndexRange tasks_;
   std::set<std::string> done_;
   StagingDirectory staging_;
-  kept::TaskFileWriter::Layout layout_;
+  TaskFileWriter::Layout layout_;
 };
 
-class ReduceKeeper final : public kept::Keeper {
+/// Reads some parts of those files in place of mapping.
+class ReduceStage final : public MapWrapper {
  public:
-  ReduceKeeper(const Options& options, std::string directory, Share parts)
+  ReduceStage(const Options& options, std::string directory, IndexRange parts)
       : options_(options),
         directory_(std::move(directory)),
         parts_(parts),
         mapped_(names_in(*options.files, directory_)) {}
 
-  void start(const PlannedJob& planned, const Budget& /*budget*/) override {
+  bool keeps_output() const override { return true; }
+  bool wants_part(std::uint32_t part) const override { return parts_.contains(part); }
+
+  void start(const PlannedJob& planned, const Allocation& /*allocation*/) override {
     map_only_ = planned.options().reducers == 0;
   }
-  bool wants_part(std::uint32_t part) const override {
-    return part >= parts_.first && part < parts_.end;
+
+  void schedule(std::vector<std::size_t>& order, std::span<const Piece> pieces) override {
+    std::erase_if(order, [&](std::size_t index) {
+      return map_only_ && !parts_.contains(pieces[index].task);
+    });
   }
 
-  kept::Errand errand(std::size_t index, const Piece& piece) override {
-    if (map_only_ && !wants_part(static_cast<std::uint32_t>(piece.task)))
-      return {.is_skipped = true};
-    const std::string path = join_path(directory_, fmt::to_string(index));
+  Span::Work run(std::size_t index, const Piece& piece, MapRunner& runner,
+                 Collector& output) override {
     if (!mapped_.contains(fmt::to_string(index)))
       throw JobError(fmt::format("task {} has not been mapped", piece.task));
-    using Wanted = kept::TaskFileReader::Share;
-    return {.reader = kept::TaskFileReader(
-                options_.files->open(path),
-                map_only_ ? Wanted{} : Wanted{parts_.first, parts_.end, parts_.first == 0})};
+    using Selection = TaskFileReader::Selection;
+    TaskFileReader(options_.files->open(join_path(directory_, fmt::to_string(index))),
+                   map_only_ ? Selection{} : Selection{parts_.first, parts_.end, parts_.first == 0})
+        .replay(output, runner.task());
+    return Span::Work::reuse;
   }
 
  private:
   const Options& options_;
   std::string directory_;
-  Share parts_;
+  IndexRange parts_;
   std::set<std::string> mapped_;
   bool map_only_ = false;
 };
@@ -205,13 +219,13 @@ FrozenPlan Stages::freeze() const {
   if (!resumes) output_directory(options_, registry_);  // Refuses now what commit() would.
   Options options = options_;
   options.own_files.push_back(work_);
-  if (job_.stages.size() > 1) options.reducers = std::max(options.reducers, 1U);
+  if (job_.steps.size() > 1) options.reducers = std::max(options.reducers, 1U);
   const Budget budget(options);
   Frozen frozen;
   with_threads(budget.threads, [&] {
-    const PlannedJob planned(job_.stages.front(), options, registry_,
-                             usual_supply(registry_, budget));
-    if (job_.stages.size() == 1) registry_.writers.at(options.writer).make(planned.writer_setup());
+    const PlannedJob planned(job_.steps.front(), options, registry_,
+                             usual_input(registry_, budget));
+    if (job_.steps.size() == 1) registry_.writers.at(options.writer).make(planned.writer_setup());
     frozen.inputs.resize(planned.sources().size());
     for (const ListedDirectory& directory : planned.plan().listing.directories) {
       if (std::ranges::any_of(directory.files, &ListedFile::is_stream))
@@ -219,9 +233,7 @@ FrozenPlan Stages::freeze() const {
       frozen.inputs[directory.input].push_back(directory);
     }
     for (const PlannedTask& task : planned.plan().tasks) frozen.task_bytes.push_back(task.bytes());
-    frozen.parts = planned.options().reducers > 0
-                       ? planned.options().reducers
-                       : static_cast<std::uint32_t>(frozen.task_bytes.size());
+    frozen.parts = planned.parts();
   });
   if (!resumes) {
     for (const char* name : {"tasks", "parts"}) files.create_directory(path(name));
@@ -232,25 +244,25 @@ FrozenPlan Stages::freeze() const {
     throw Error("the input has changed since --work " + work_ +
                 " was planned; remove that directory to start again");
   }
-  return {std::move(frozen.task_bytes), frozen.parts, job_.stages.size() > 1};
+  return {std::move(frozen.task_bytes), frozen.parts, job_.steps.size() > 1};
 }
 
-void Stages::map(Share tasks) const {
+void Stages::map(IndexRange tasks) const {
   const Frozen frozen = load_plan(*options_.files, path("plan"));
-  check_share(tasks, frozen.task_bytes.size(), "tasks");
+  check_range(tasks, frozen.task_bytes.size(), "tasks");
   if (tasks.first == tasks.end) return;
   const std::unique_ptr<File> held =
       lock(options_, path("locks"), tasks.first, tasks.end - tasks.first);
-  StagingDirectory::clear_abandoned(*options_.files, path("tasks"), MapKeeper::stem_of(tasks));
-  MapKeeper keeper(options_, path("tasks"), tasks);
-  run_map_only(job_, options_, registry_, {frozen_supply(frozen, registry_), &keeper});
+  StagingDirectory::clear_abandoned(*options_.files, path("tasks"), MapStage::stem_of(tasks));
+  MapStage stage(options_, path("tasks"), tasks);
+  run_map_phase(job_, options_, registry_, {frozen_input(frozen, registry_), &stage});
   if (options_.sync) options_.files->open_directory(path("tasks"))->sync();
 }
 
-void Stages::reduce(Share parts) const {
+void Stages::reduce(IndexRange parts) const {
   const Frozen frozen = load_plan(*options_.files, path("plan"));
-  check_share(parts, frozen.parts, "parts");
-  if (job_.stages.size() > 1 && parts.end - parts.first < frozen.parts)
+  check_range(parts, frozen.parts, "parts");
+  if (job_.steps.size() > 1 && parts.end - parts.first < frozen.parts)
     throw UsageError("a chain reduces all its parts in one stage");
   if (parts.first == parts.end) return;
   const std::unique_ptr<File> held =
@@ -263,9 +275,9 @@ void Stages::reduce(Share parts) const {
   if (has_entry(files, path("parts"), base_name(summary_path))) return;
   files.remove_all(options.output);
 
-  ReduceKeeper keeper(options_, path("tasks"), parts);
+  ReduceStage stage(options_, path("tasks"), parts);
   const Result result =
-      run_job(job_, options, registry_, {frozen_supply(frozen, registry_), &keeper});
+      run_job(job_, options, registry_, {frozen_input(frozen, registry_), &stage});
   Summary summary{{result.counters.begin(), result.counters.end()}, {}};
   for (const std::string& name : files_under(files, options.output))
     summary.files.emplace_back(name, files.status(join_path(options.output, name)).size);

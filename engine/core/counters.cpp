@@ -9,7 +9,14 @@ namespace sheaf {
 
 void Counters::add(std::string_view name, std::int64_t amount) {
   auto total = totals_.find(name);
-  if (total == totals_.end()) total = totals_.emplace(name, 0).first;
+  if (total == totals_.end()) {
+    // Each worker has a copy, which the memory budget must be able to hold.
+    if (totals_.size() == 10'000 || name.size() > 256)
+      throw Error(
+          "a job has at most 10,000 counters, with names of up to 256 bytes, so it cannot count " +
+          excerpt(name) + "; emit such totals as pairs");
+    total = totals_.emplace(name, 0).first;
+  }
   if (__builtin_add_overflow(total->second, amount, &total->second))
     carries_[total->first] += amount > 0 ? 1 : -1;
 }

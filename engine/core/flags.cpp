@@ -11,8 +11,7 @@
 
 namespace sheaf {
 
-std::int64_t detail::parse_integer(std::string_view text, std::int64_t least,
-                                   std::uint64_t greatest) {
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::uint64_t greatest) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc::invalid_argument || end != text.end()) {
@@ -24,7 +23,7 @@ std::int64_t detail::parse_integer(std::string_view text, std::int64_t least,
   return value;
 }
 
-double detail::parse_real(std::string_view text) {
+double parse_real(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end())

@@ -2,10 +2,25 @@
 
 namespace sheaf {
 
+Step::Step(const Step& other) {
+  for (const auto& program : other.programs) programs.push_back(program->clone());
+}
+
+Step& Step::operator=(const Step& other) {
+  if (this != &other) programs = Step(other).programs;
+  return *this;
+}
+
+Job Job::describe(std::string what, std::string typical) && {
+  summary = std::move(what);
+  example = std::move(typical);
+  return std::move(*this);
+}
+
 void Job::declare(Flags& flags) {
   Flags own;
-  for (const detail::Stage& stage : stages) {
-    for (const auto& program : stage.programs()) program->declare(own);
+  for (const Step& step : steps) {
+    for (const auto& program : step.programs) program->declare(own);
   }
   std::vector<std::string>& given = arguments.emplace();
   for (Flag flag : own.all()) {
@@ -22,8 +37,7 @@ void Job::declare(Flags& flags) {
 Job chain(std::string name, const std::vector<Job>& jobs) {
   if (jobs.empty()) throw UsageError("a chain needs at least one job");
   Job all{std::move(name), {}};
-  for (const Job& job : jobs)
-    all.stages.insert(all.stages.end(), job.stages.begin(), job.stages.end());
+  for (const Job& job : jobs) all.steps.insert(all.steps.end(), job.steps.begin(), job.steps.end());
   return all;
 }
 

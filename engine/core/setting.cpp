@@ -17,7 +17,7 @@ std::string SettingValues::text(std::string_view name) const {
 std::optional<std::uint64_t> SettingValues::number(const Setting& setting) const {
   if (!has(setting)) return std::nullopt;
   if (setting.form == Setting::Form::size) return parse_size(text(setting));
-  return detail::parse_integer(text(setting), 0, INT64_MAX);
+  return parse_integer(text(setting), 0, INT64_MAX);
 }
 
 }  // namespace sheaf

@@ -31,8 +31,12 @@ class Resumed final : public ByteSource {
 }  // namespace
 
 Input::Input(std::string path, std::unique_ptr<ByteSource> source, Range range,
-             std::size_t read_size)
-    : path_(std::move(path)), source_(std::move(source)), range_(range), read_size_(read_size) {}
+             std::size_t read_size, ReserveMemory reserve)
+    : path_(std::move(path)),
+      source_(std::move(source)),
+      range_(range),
+      read_size_(read_size),
+      reserve_(std::move(reserve)) {}
 
 std::size_t Input::next_read_size(std::size_t wanted) const {
   constexpr std::uint64_t past_range = 4 * kib;  // Most last records end within this.
@@ -73,6 +77,7 @@ std::string_view Input::peek(Buffer& storage, std::size_t wanted) {
   const std::size_t lead = offset_ % cache_line;
   std::size_t held = window_.size();
   const std::size_t goal = held + count;
+  if (reserve_ && goal > 2 * read_size_) reserve_(goal);
   Buffer previous;  // The window may still point into it.
   if (storage.capacity() < lead + goal + 1) previous.swap(storage);
   storage.resize(lead + goal + 1);

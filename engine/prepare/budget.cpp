@@ -16,7 +16,8 @@ namespace sheaf {
 namespace {
 
 constexpr std::size_t max_threads = 1024;
-constexpr std::size_t least_per_thread = mib;
+/// With less, a worker spills so often that it does more harm than good.
+constexpr std::size_t least_per_worker = 8 * mib;
 
 bool is_on_disk(const std::string& directory) {
   struct statfs found{};
@@ -24,49 +25,102 @@ bool is_on_disk(const std::string& directory) {
          found.f_type != RAMFS_MAGIC;
 }
 
+std::size_t less(std::size_t from, std::size_t taken) { return from - std::min(from, taken); }
+
+/// Two can always run, on what the program leaves of the 32 MB beyond the budget.
+std::size_t workers_within(std::size_t memory, std::size_t wanted) {
+  return std::min(wanted, std::max<std::size_t>(memory / least_per_worker, 2));
+}
+
+bool any_is_on_disk(std::span<const shuffle::Run> runs) {
+  return std::ranges::any_of(runs, [](const shuffle::Run& run) { return !run.extent.in_memory(); });
+}
+
 std::size_t or_else(std::size_t chosen, std::size_t usual) { return chosen > 0 ? chosen : usual; }
 
 }  // namespace
 
-Budget::Budget(const Options& options) : threads(options.threads), memory(memory_budget(options)) {
-  if (threads == 0) {
-    threads = std::clamp<std::size_t>(memory / least_per_thread, 1, usable_cores());
-  }
-  if (threads > max_threads) throw UsageError(fmt::format("--threads is at most {}", max_threads));
-  const std::size_t share = memory / threads;
-  if (share < least_per_thread) {
-    throw UsageError(fmt::format("--memory is {} bytes, and must be at least {}M for {} thread{}",
-                                 memory, threads * least_per_thread / mib, threads,
-                                 threads == 1 ? "" : "s"));
-  }
-  read_bytes = or_else(options.tuning.read_bytes, std::min(128 * kib, share / 32));
-  table_bytes = or_else(options.tuning.table_bytes, share / 3);
-  run_bytes = or_else(options.tuning.run_bytes, std::min(128 * mib, share / 12));
+Budget::Budget(const Options& options)
+    : memory(memory_budget(options)),
+      threads(workers_within(memory, or_else(options.threads, usable_cores()))),
+      read_bytes(or_else(options.tuning.read_bytes, std::min(128 * kib, memory / threads / 32))),
+      tuning(options.tuning) {
+  if (options.threads > max_threads)
+    throw UsageError(fmt::format("--threads is at most {}", max_threads));
+  if (memory < mib)
+    throw UsageError(fmt::format("--memory is {} bytes, and must be at least 1M", memory));
 }
 
-Budget::Shares Budget::share_out(const Needs& needs) const {
-  const auto less = [](std::size_t from, std::size_t taken) {
-    return from - std::min(from, taken);
-  };
+Allocation::Allocation(const Budget& budget, const Needs& needs)
+    : read_bytes(budget.read_bytes), tuning_(budget.tuning) {
+  const std::size_t memory =
+      std::max(less(budget.memory, needs.reserved), std::min(budget.memory, 4 * mib));
+  const std::size_t workers = workers_within(memory, budget.threads);
+  const std::size_t share = memory / workers;
+  table_bytes = or_else(tuning_.table_bytes, share / 3);
+  // With many workers, short runs leave more memory for map output.
+  run_bytes = or_else(tuning_.run_bytes,
+                      std::min(128 * mib, share / (12 + std::min<std::size_t>(workers / 4, 12))));
+  chunk_bytes = std::clamp<std::size_t>(run_bytes / 2, 1, 4 * mib);
+  pool_bytes = std::max(memory / 16, 2 * mib);
+
   // Buffers grow by doubling, so each may be twice its use for a moment.
   const std::size_t mapping = 3 * run_bytes + (needs.folds ? table_bytes : 0) + 8 * read_bytes;
-  const std::size_t reducing = 7 * run_bytes;
-  const std::size_t marks = memory / 16;
+  const std::size_t marks = memory / 32;
   const std::size_t left =
-      less(memory, threads * std::max(mapping, reducing) + marks + needs.reserved);
+      less(memory, workers * std::max(mapping, reducing_bytes()) + marks + memory / 16);
   // What the program and its threads leave of the 32 MB beyond the budget.
-  const std::size_t beyond = less(16 * mib, threads * 256 * kib);
+  const std::size_t beyond = less(16 * mib, budget.threads * 256 * kib);
   // The allocator may keep for the map's threads what they free, so the two phases do not share.
   const std::size_t room =
       (left + beyond) / (needs.map_bytes > 0 && needs.reduce_bytes > 0 ? 2 : 1);
-  const auto workers = [&](std::size_t each) {
-    return each == 0 ? threads : std::clamp<std::size_t>(room / each, 1, threads);
+  const auto workers_for = [&](std::size_t each) {
+    return each == 0 ? workers : std::clamp<std::size_t>(room / each, 1, workers);
   };
-  Shares shares{workers(needs.map_bytes), workers(needs.reduce_bytes)};
-  const std::size_t working =
-      shares.map_workers * needs.map_bytes + shares.reduce_workers * needs.reduce_bytes;
-  shares.store_bytes = less(left, less(working, beyond));
-  return shares;
+  map_workers = workers_for(needs.map_bytes);
+  reduce_workers = workers_for(needs.reduce_bytes);
+  const std::size_t working = map_workers * needs.map_bytes + reduce_workers * needs.reduce_bytes;
+  store_bytes = tuning_.always_spill ? 0 : less(left, less(working, beyond));
+}
+
+std::uint64_t Allocation::piece_bytes(std::uint64_t input_bytes, std::uint64_t fixed,
+                                      bool helping) const {
+  // Small enough that the workers finish together.
+  const std::uint64_t even =
+      map_workers == 1 ? 0 : std::max<std::uint64_t>(256 * kib, input_bytes / (64 * map_workers));
+  return or_else(tuning_.piece_bytes, helping ? or_else(fixed, even) : 0);
+}
+
+shuffle::MergeLimits Allocation::merge_limits(std::span<const shuffle::Run> runs) const {
+  // Each open run on disk needs a window worth a read, and room for its largest record.
+  std::size_t window = 4 * kib;
+  std::size_t largest = 0;
+  for (const shuffle::Run& run : runs) {
+    if (!run.extent.in_memory()) window = std::max(window, run.largest_record);
+    largest = std::max({largest, run.largest_record, run.largest_blob});
+  }
+  const std::size_t memory = 2 * run_bytes;
+  const bool is_spilled = any_is_on_disk(runs);
+  const std::size_t fan_in =
+      or_else(tuning_.fan_in, is_spilled ? std::max<std::size_t>(memory / window, 8) : runs.size());
+
+  // A pair is copied a few times on its way through the reducer and the writer.
+  const std::size_t extra =
+      (is_spilled ? less(std::min(fan_in, runs.size()) * window, memory) : 0) + 5 * largest;
+  const std::size_t workers =
+      (reduce_workers * reducing_bytes() + pool_bytes / 2) / (reducing_bytes() + extra);
+  return {std::clamp<std::size_t>(workers, 1, reduce_workers), std::max<std::size_t>(fan_in, 2),
+          memory};
+}
+
+/// Small enough to sort in cache, and with a fair slice of each run as long as all workers get
+/// some.
+shuffle::RangeLimits Allocation::range_limits(std::span<const shuffle::Run> runs) const {
+  const std::uint64_t each = shuffle::weight_of(runs) / reduce_workers;
+  const std::uint64_t slices = runs.size() * (any_is_on_disk(runs) ? 64 * kib : 16 * kib);
+  const std::uint64_t weight =
+      std::max({std::min(each / 8, 3 * mib), std::min(slices, each / 4), 256 * kib});
+  return {or_else(tuning_.range_bytes, std::min<std::uint64_t>(weight, run_bytes)), pool_bytes};
 }
 
 std::string temporary_directory(const Options& options) {

@@ -1,43 +1,67 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 
-#include "sheaf/bytes.hpp"
 #include "sheaf/options.hpp"
+#include "shuffle/compaction.hpp"
+#include "shuffle/ranges.hpp"
 
 namespace sheaf {
 
-/// How threads and --memory are shared out. Each worker gets fixed amounts, so none ever waits
-/// for memory; what is left holds map output until that has to spill.
+/// The threads and memory of a run. Fewer threads run than were asked for if the memory cannot feed
+/// them.
 struct Budget {
-  /// Throws UsageError if the memory is too little for the threads.
+  /// Throws UsageError.
   explicit Budget(const Options& options);
 
+  /// So many fit in half of the memory, or in what is allowed beyond it.
+  std::size_t most_tasks() const { return (memory / 2 + 16 * mib) / task_bytes; }
+  static constexpr std::size_t task_bytes = 320;  // What the plan and a run keep of each.
+  /// For the pairs that a step leaves to the next, or to the caller. Past it they go to a temporary
+  /// file.
+  std::size_t kept_bytes() const { return tuning.always_spill ? 0 : memory / 8; }
+
+  std::size_t memory;
+  std::size_t threads;
+  std::size_t read_bytes;
+  Tuning tuning;
+};
+
+/// How one step uses the budget. The plan is paid for first, then each worker gets fixed amounts,
+/// and what is left holds map output until that has to spill.
+class Allocation {
+ public:
   struct Needs {
     bool folds = false;
-    std::size_t reserved = 0;  // For the plan, and the pairs of other stages.
+    std::size_t reserved = 0;  // For the plan, and the pairs of other steps.
     /// What each worker takes for codecs and the like, beyond its fixed amounts.
     std::size_t map_bytes = 0;
     std::size_t reduce_bytes = 0;
   };
-  struct Shares {
-    std::size_t map_workers = 0;  // Fewer than the threads only where their needs do not fit.
-    std::size_t reduce_workers = 0;
-    std::size_t store_bytes = 0;  // For map output.
-  };
-  Shares share_out(const Needs& needs) const;
 
-  /// So many fit in half of the memory, or in what is allowed beyond it.
-  std::size_t most_tasks() const { return (memory / 2 + 16 * mib) / task_bytes; }
+  Allocation(const Budget& budget, const Needs& needs);
 
-  static constexpr std::size_t task_bytes = 320;  // What the plan and a run keep of each.
+  /// The size of a stateless mapper's pieces, or 0 to keep tasks whole. `fixed` is a size that must
+  /// not depend on the machine, or 0.
+  std::uint64_t piece_bytes(std::uint64_t input_bytes, std::uint64_t fixed, bool helping) const;
+  /// How many workers can merge these runs at once, and how many runs each can hold open.
+  shuffle::MergeLimits merge_limits(std::span<const shuffle::Run> runs) const;
+  shuffle::RangeLimits range_limits(std::span<const shuffle::Run> runs) const;
 
-  std::size_t threads;
-  std::size_t memory;
+  std::size_t map_workers;
+  std::size_t reduce_workers;
   std::size_t read_bytes;
   std::size_t table_bytes;
-  std::size_t run_bytes;  // The most for a run, a range, or a chunk of output.
+  std::size_t
+      run_bytes;  // The most for a run or a range, and for the output that one worker parks.
+  std::size_t chunk_bytes;  // Of output.
+  std::size_t pool_bytes;   // For long records, and later for cutting ranges.
+  std::size_t store_bytes;  // For map output.
+
+ private:
+  std::size_t reducing_bytes() const { return 3 * run_bytes + 4 * chunk_bytes; }
+
+  Tuning tuning_;
 };
 
 /// --temp, or else the first place that is not in RAM: beside the output, $TMPDIR, /var/tmp.

@@ -88,9 +88,9 @@ class StoreFormat final : public InputFormat {
   Type record_type() const override { return {Kind::bytes}; }
 };
 
-class StoreSupply final : public detail::Supply {
+class StoredInput final : public InputSource {
  public:
-  StoreSupply(PairSet pairs, std::size_t read_size)
+  StoredInput(PairSet pairs, std::size_t read_size)
       : pairs_(std::move(pairs)), read_size_(read_size) {}
 
   /// A file's inode is the number of its block.
@@ -118,15 +118,10 @@ class StoreSupply final : public detail::Supply {
     return std::make_unique<StoreFormat>();
   }
 
-  std::string why_not_cut(const InputFormat& format, const std::string& /*path*/,
-                          const ListedFile& /*file*/) override {
-    return format.why_not_cut("");
-  }
-
   Input open(const std::string& path, const ListedFile& file, Input::Range range,
-             std::function<void(std::size_t)> on_read) override {
-    return {path, std::make_unique<BlockSource>(blocks_[file.inode], std::move(on_read)), range,
-            read_size_};
+             const ReadObserver& observer) override {
+    return {path, std::make_unique<BlockSource>(blocks_[file.inode], observer.on_read), range,
+            read_size_, observer.reserve};
   }
 
  private:
@@ -160,8 +155,8 @@ std::unique_ptr<OutputFormat> writer_into(PairStore& store) {
   return std::make_unique<StoreWriter>(store);
 }
 
-std::unique_ptr<detail::Supply> supply_from(PairSet pairs, std::size_t read_size) {
-  return std::make_unique<StoreSupply>(std::move(pairs), read_size);
+std::unique_ptr<InputSource> input_from(PairSet pairs, std::size_t read_size) {
+  return std::make_unique<StoredInput>(std::move(pairs), read_size);
 }
 
 PairSet PairSet::of_encoded(const Type& key, const Type& value, const std::vector<Pair>& pairs) {

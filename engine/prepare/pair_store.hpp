@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "sheaf/detail/supply.hpp"
+#include "sheaf/input_source.hpp"
 #include "sheaf/pair_set.hpp"
 #include "shuffle/store.hpp"
 
@@ -38,6 +38,6 @@ class PairStore {
 std::unique_ptr<OutputFormat> writer_into(PairStore& store);
 
 /// The pairs as a job's input, with a directory for each part.
-std::unique_ptr<detail::Supply> supply_from(PairSet pairs, std::size_t read_size);
+std::unique_ptr<InputSource> input_from(PairSet pairs, std::size_t read_size);
 
 }  // namespace sheaf

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "prepare/pair_store.hpp"
-#include "sheaf/detail/input_opener.hpp"
+#include "sheaf/input_source.hpp"
 #include "split/plan_check.hpp"
 #include "split/strategies.hpp"
 
@@ -39,11 +39,10 @@ class NoRecords final : public InputFormat, public Reader {
 };
 
 /// Each mapper's share of arguments of the form NAME=PATH.
-std::vector<std::vector<std::string>> inputs_by_mapper(const detail::Stage& stage,
-                                                       const Options& options) {
-  if (stage.programs().size() == 1) return {options.inputs};
+std::vector<std::vector<std::string>> inputs_by_mapper(const Step& step, const Options& options) {
+  if (step.programs.size() == 1) return {options.inputs};
   std::vector<std::string> names;
-  for (const auto& program : stage.programs()) names.push_back(program->input_name());
+  for (const auto& program : step.programs) names.push_back(program->input_name());
   const std::string usage =
       fmt::format("this job takes its inputs as {}=PATH", fmt::join(names, "=PATH "));
 
@@ -61,41 +60,32 @@ std::vector<std::vector<std::string>> inputs_by_mapper(const detail::Stage& stag
 
 }  // namespace
 
-MakeSupply usual_supply(const Registry& registry, const Budget& budget) {
+MakeInput usual_input(const Registry& registry, const Budget& budget) {
   return [&registry, size = budget.read_bytes](
-             const Options& options, std::size_t /*input*/) -> std::unique_ptr<detail::Supply> {
-    if (options.pairs != nullptr) return supply_from(*options.pairs, size);
-    return std::make_unique<InputOpener>(options, registry, size);
+             const Options& options, std::size_t /*input*/) -> std::unique_ptr<InputSource> {
+    if (options.pairs != nullptr) return input_from(*options.pairs, size);
+    return file_input(options, registry, size);
   };
 }
 
-Source::Source(const detail::Program& program, Options options, std::size_t source_index,
-               const Registry& registry, const MakeSupply& make_supply)
-    : index(source_index), options_(std::move(options)), make_supply_(make_supply) {
+Source::Source(const Program& program, Options options, std::size_t source_index,
+               const Registry& registry, const MakeInput& make_input)
+    : index(source_index), options_(std::move(options)), make_input_(make_input) {
   job = program.prepare(*this);
   if (!format) read(job.request);
 
-  if (partitioner) job.partitioner = partitioner;
-  job.whole_directory |= whole_directory;
-  job.reduces_in_pieces |= stateless_reducer;
-  job.ignores_value_order |= ignores_value_order;
-  if (!uses_combiner || options_.reducers == 0) job.combine = nullptr;
-  if (!job.has_reducer || reducer_is_identity) job.last_combine = job.combine;
-  if (options_.tuning.combine_every == 1) job.combine = nullptr;
-  if (job.has_reducer && options_.reducers == 0) {  // As in Hadoop, the reducer is left out.
-    job.has_reducer = false;
-    job.reduces_in_pieces = true;
-    job.reduce = job.write_totals;
-    job.output_key = job.map_key;
-    job.output_value = job.map_value;
+  if (options_.reducers == 0)
+    job.combine = job.last_combine = job.reduce = nullptr;  // As in Hadoop.
+  if (job.reduce) {
+    job.output_key = key_type.value_or(job.output_key);
+    job.output_value = value_type.value_or(job.output_value);
+  } else {
+    job.map_key = job.output_key = key_type.value_or(job.map_key);
+    job.map_value = job.output_value = value_type.value_or(job.map_value);
+    job.reduce = job.finish_fold;
+    job.stateless_reducer = true;
   }
-  job.output_key = key_type.value_or(job.output_key);
-  job.output_value = value_type.value_or(job.output_value);
-  if (!job.has_reducer) {
-    job.map_key = job.output_key;
-    job.map_value = job.output_value;
-  }
-  reading_bytes = format->working_bytes() + supply->working_bytes(plan.listing);
+  reading_bytes = format->working_bytes() + input->working_bytes(plan.listing);
   split(registry);
 }
 
@@ -105,23 +95,27 @@ const Listing& Source::listing() {
 }
 
 const Listing& Source::list() {
-  if (!supply) {
-    supply = make_supply_(options_, index);
-    plan.listing = supply->list();
+  if (!input) {
+    input = make_input_(options_, index);
+    plan.listing = input->list();
   }
   return plan.listing;
 }
 
 const InputFormat& Source::read(ReadRequest request) {
   const std::optional<Slice> sample = find_sample(list());
-  reads_records = request.shape != ReadRequest::Shape::names;
-  if (!reads_records && !options_.reader.empty())
-    throw UsageError("--reader has no effect, because this job reads no records");
-  format = !reads_records ? std::make_unique<NoRecords>()
-                          : supply->make_format(request, sample ? plan.path_of(*sample) : "",
-                                                sample ? &plan.file_of(*sample) : nullptr);
+  format = input->make_format(request, sample ? plan.path_of(*sample) : "",
+                              sample ? &plan.file_of(*sample) : nullptr);
   line_printer = request.wants_lines() ? format->record_type().layout : nullptr;
   return *format;
+}
+
+void Source::read_nothing() {
+  if (!options_.reader.empty())
+    throw UsageError("--reader has no effect, because this job reads no records");
+  list();
+  reads_records = false;
+  format = std::make_unique<NoRecords>();
 }
 
 void Source::split(const Registry& registry) {
@@ -129,12 +123,13 @@ void Source::split(const Registry& registry) {
     throw UsageError("this job needs each directory whole and alone, which --split " +
                      options_.split + " does not give; use --split directory or --split pack");
   }
-  const auto can_cut = [this](const Slice& slice) {
-    return supply->why_not_cut(*format, plan.path_of(slice), plan.file_of(slice)).empty();
-  };
   const std::uint64_t size = split_size(options_, plan.listing);
+  CutFinder cuts(plan.listing, size, [this](const Slice& slice) {
+    return input->why_not_cut(*format, plan.path_of(slice), plan.file_of(slice));
+  });
+  const auto can_cut = [&](const Slice& slice) { return cuts.can_cut(slice); };
   const std::uint64_t most = Budget(options_).most_tasks();
-  std::atomic<std::uint64_t> ranges = 0;
+  std::uint64_t ranges = 0;
   const auto may_cut = [&](const Slice& slice) {
     if (!can_cut(slice)) return false;
     ranges += slice.length / size;
@@ -149,33 +144,35 @@ void Source::split(const Registry& registry) {
   if (job.whole_directory || options_.split == "directory") check_whole_units(plan);
 }
 
-PlannedJob::PlannedJob(const detail::Stage& stage, const Options& options, const Registry& registry,
-                       const MakeSupply& make_supply) {
+PlannedJob::PlannedJob(const Step& step, const Options& options, const Registry& registry,
+                       const MakeInput& make_input) {
   // A mistyped name should not have to wait for the listing.
   registry.strategies.at(options.split);
   if (!options.reader.empty()) registry.readers.at(options.reader);
 
-  for (std::vector<std::string>& inputs : inputs_by_mapper(stage, options)) {
+  for (std::vector<std::string>& inputs : inputs_by_mapper(step, options)) {
     Options own = options;
     own.inputs = std::move(inputs);
-    take_tasks(sources_.emplace_back(*stage.programs()[sources_.size()], std::move(own),
-                                     sources_.size(), registry, make_supply));
+    take_tasks(sources_.emplace_back(*step.programs[sources_.size()], std::move(own),
+                                     sources_.size(), registry, make_input));
   }
   plan_.shares_tasks = job().stateless && options.helping;
 
-  std::vector<const detail::Supply*> readers;
+  std::vector<const InputSource*> readers;
   for (const Source& source : sources_) {
-    readers.push_back(source.reads_records ? source.supply.get() : nullptr);
+    readers.push_back(source.reads_records ? source.input.get() : nullptr);
     if (source.index > 0) share_grouping(source.job);
   }
+  settle_grouping();
+
   Options given = options;
   given.writer = this->options().writer;
   refuse_unused_settings(given, registry, readers);
 }
 
 /// The mappers of a join have one shuffle, so what any of them says about it holds for all.
-void PlannedJob::share_grouping(const detail::PreparedJob& other) {
-  detail::PreparedJob& first = sources_.front().job;
+void PlannedJob::share_grouping(const PreparedJob& other) {
+  PreparedJob& first = sources_.front().job;
   first.group_by = std::max(first.group_by, other.group_by);
   if (!other.partitioner) return;
   first.partitioner = [earlier = first.partitioner, &other](std::string_view key,
@@ -185,6 +182,39 @@ void PlannedJob::share_grouping(const detail::PreparedJob& other) {
       throw Error("two mappers of this join choose different parts for one key");
     return part;
   };
+}
+
+void PlannedJob::settle_grouping() {
+  PreparedJob& job = sources_.front().job;
+  Kind hashed = job.map_key.kind;
+  if (job.group_by > 0) {
+    if (job.map_key.kind != Kind::tuple || job.group_by > job.map_key.parts.size())
+      throw UsageError(
+          fmt::format("group_by = {} needs a key with at least as many fields", job.group_by));
+    job.group_size = [&job](std::string_view key) {
+      return tuple_prefix_size(job.map_key, job.group_by, key);
+    };
+    // A group of one field goes where that field would go as a key, so a MapFile can find it.
+    if (job.group_by == 1) hashed = job.map_key.parts.front().kind;
+  }
+
+  has_own_partitioner_ = bool(job.partitioner);
+  if (has_own_partitioner_) {
+    job.partitioner = [own = job.partitioner](std::string_view key, std::uint32_t parts) {
+      const std::uint32_t part = own(key, parts);
+      if (part >= parts) throw Error(fmt::format("partition() chose part {} of {}", part, parts));
+      return part;
+    };
+  } else if (job.group_by == 1 && is_string(hashed)) {
+    job.partitioner = [hashed](std::string_view key, std::uint32_t parts) {
+      return hadoop_partition(hadoop_hash(hashed, Decoder(key).take_string()), parts);
+    };
+  } else {
+    job.partitioner = [&job, hashed](std::string_view key, std::uint32_t parts) {
+      return hadoop_partition(
+          hadoop_hash(hashed, job.group_size ? key.substr(0, job.group_size(key)) : key), parts);
+    };
+  }
 }
 
 bool PlannedJob::combines() const {
@@ -213,29 +243,32 @@ void PlannedJob::take_tasks(Source& source) {
   listing.special += own.listing.special;
 }
 
-std::string PlannedJob::why_not_cut(const Slice& slice) const {
-  const Source& source = source_of(slice);
-  return source.supply->why_not_cut(*source.format, plan_.path_of(slice), plan_.file_of(slice));
+CutFinder PlannedJob::cut_finder(std::uint64_t large) const {
+  return {plan_.listing, large, [this](const Slice& slice) {
+            const Source& source = source_of(slice);
+            return source.input->why_not_cut(*source.format, plan_.path_of(slice),
+                                             plan_.file_of(slice));
+          }};
 }
 
 Plan PlannedJob::take_plan() && {
   const std::uint64_t size = split_size(options(), plan_.listing);
+  CutFinder cuts = cut_finder(size);
   for (const PlannedTask& task : plan_.tasks) {
     for (const Slice& slice : task.slices) {
       if (slice.length <= size || slice.length < plan_.file_of(slice).size) continue;
-      if (std::string reason = why_not_cut(slice); !reason.empty())
+      if (std::string reason = cuts.why_not_cut(slice); !reason.empty())
         plan_.uncut.push_back({slice, std::move(reason)});
     }
   }
   return std::move(plan_);
 }
 
-Input PlannedJob::open(const Slice& slice, std::function<void(std::size_t)> on_read) const {
+Input PlannedJob::open(const Slice& slice, const ReadObserver& observer) const {
   const ListedFile& file = plan_.file_of(slice);
   const std::uint64_t end = slice.offset + slice.length;
-  return source_of(slice).supply->open(plan_.path_of(slice), file,
-                                       {slice.offset, end == file.size ? end_of_file : end},
-                                       std::move(on_read));
+  return source_of(slice).input->open(
+      plan_.path_of(slice), file, {slice.offset, end == file.size ? end_of_file : end}, observer);
 }
 
 }  // namespace sheaf

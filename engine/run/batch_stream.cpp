@@ -4,10 +4,25 @@
 
 namespace sheaf {
 
+BatchStream::BatchStream(const Shared& shared, const TaskState& task, Hooks hooks)
+    : shared_(shared),
+      hooks_(std::move(hooks)),
+      observer_{[this](std::size_t bytes) {
+                  bytes_ += bytes;
+                  hooks_.on_read(bytes);
+                },
+                [&task](std::size_t bytes) { task.reserve(bytes); }} {}
+
+void BatchStream::add_counts(Counters& counters) const {
+  if (grown_files_ > 0) counters.add(counter::grown_files, static_cast<std::int64_t>(grown_files_));
+  counters.add(counter::map_input, static_cast<std::int64_t>(records_));
+  counters.add(counter::bytes_read, static_cast<std::int64_t>(bytes_));
+}
+
 void BatchStream::open(std::span<const Slice> slices) {
   source_ = &shared_.job.source_of(slices.front());
   slices_ = slices;
-  records_ = grown_files_ = current_->count = given_ = 0;
+  bytes_ = records_ = grown_files_ = current_->count = given_ = 0;
   has_skipped_ = false;
 }
 
@@ -17,10 +32,9 @@ void BatchStream::close() {
   input_.reset();
 }
 
-void BatchStream::read(detail::FileBatch& batch) {
+void BatchStream::read(Batch& batch) {
   if (!reader_) {
-    input_.emplace(
-        shared_.job.open(slices_.front(), [this](std::size_t bytes) { on_read_(bytes); }));
+    input_.emplace(shared_.job.open(slices_.front(), observer_));
     slices_ = slices_.subspan(1);
     batch.starts_file = input_->path();
     reader_ = source_->format->open(*input_);
@@ -59,9 +73,9 @@ void BatchStream::fill(Bank& bank, std::size_t bytes) {
   try {
     for (std::size_t filled = 0; has_more() && (bank.count == 0 || filled < bytes);) {
       if (bank.count == bank.batches.size()) bank.batches.emplace_back();
-      detail::FileBatch& batch = bank.batches[bank.count++];
+      Batch& batch = bank.batches[bank.count++];
       batch.clear();
-      batch.starts_file.clear();
+
       read(batch);
       filled += batch.storage.capacity() + batch.arena.size() + cost_of_a_batch;
     }
@@ -72,7 +86,8 @@ void BatchStream::fill(Bank& bank, std::size_t bytes) {
   bank.batches.resize(std::max<std::size_t>(bank.count, 1));
 }
 
-const detail::FileBatch* BatchStream::next() {
+const Batch* BatchStream::next() {
+  hooks_.before_batch();
   while (given_ == current_->count) {
     has_failed_ = current_->failure != nullptr;
     if (has_failed_) std::rethrow_exception(current_->failure);
@@ -87,10 +102,10 @@ const detail::FileBatch* BatchStream::next() {
     given_ = 0;
     if (shared_.idle_workers > 0 && has_more() && !current_->failure) {
       reading_ahead_ = true;
-      helper_.run([this] { fill(*ahead_, 4 * shared_.read_bytes); });
+      helper_.run([this] { fill(*ahead_, 4 * shared_.allocation.read_bytes); });
     }
   }
-  const detail::FileBatch& batch = current_->batches[given_++];
+  const Batch& batch = current_->batches[given_++];
   records_ += batch.line_count.value_or(batch.records.size());
   return &batch;
 }

@@ -9,56 +9,61 @@
 #include <optional>
 
 #include "prepare/planned_job.hpp"
-#include "sheaf/detail/tolerance.hpp"
+#include "sheaf/tolerance.hpp"
 
 namespace sheaf {
 
 /// One worker's supply of batches. While other workers are idle, one of them reads and decodes
 /// ahead of the mapper.
-class BatchStream final : public detail::BatchSource {
+class BatchStream final : public BatchSource {
  public:
   struct Shared {
     const PlannedJob& job;
     Tolerance& tolerance;
     const std::atomic<std::size_t>& idle_workers;
-    std::size_t read_bytes;
+    const Allocation& allocation;
   };
 
-  /// `on_read` is told of bytes, now and then, and throws to stop the reading.
-  BatchStream(const Shared& shared, std::function<void(std::size_t)> on_read)
-      : shared_(shared), on_read_(std::move(on_read)) {}
+  /// Either may throw to stop the reading.
+  struct Hooks {
+    std::function<void(std::size_t bytes)> on_read;  // Now and then, on any thread.
+    std::function<void()> before_batch;              // On the mapper's thread.
+  };
+
+  BatchStream(const Shared& shared, const TaskState& task, Hooks hooks);
   BatchStream(const BatchStream&) = delete;
   BatchStream& operator=(const BatchStream&) = delete;
   ~BatchStream() noexcept override { close(); }
 
   void open(std::span<const Slice> slices);
-  const detail::FileBatch* next() override;
+  const Batch* next() override;
   /// Stops any reading ahead.
   void close();
 
   /// Whether next() has thrown.
   bool has_failed() const { return has_failed_; }
-  /// These three count since open(), and the last two only once it is closed.
-  std::uint64_t records() const { return records_; }
-  std::uint64_t grown_files() const { return grown_files_; }
+  /// These three are for after close(), and the first two count since open().
+  void add_counts(Counters& counters) const;
   bool has_skipped() const { return has_skipped_; }
+  void free_memory() { banks_ = {}; }
 
  private:
   /// Batches that were read in one go. What stopped the reading waits until they are mapped, so
   /// that reading ahead never changes which error comes first.
   struct Bank {
-    std::deque<detail::FileBatch> batches;
+    std::deque<Batch> batches;
     std::size_t count = 0;
     std::exception_ptr failure;
   };
 
   void fill(Bank& bank, std::size_t bytes);
-  void read(detail::FileBatch& batch);
+  void read(Batch& batch);
   void print_lines(const Layout& layout, Batch& batch);
   bool has_more() const { return reader_ || !slices_.empty(); }
 
   Shared shared_;
-  std::function<void(std::size_t)> on_read_;
+  Hooks hooks_;
+  ReadObserver observer_;
 
   const Source* source_ = nullptr;
   std::span<const Slice> slices_;
@@ -73,6 +78,7 @@ class BatchStream final : public detail::BatchSource {
   bool reading_ahead_ = false;
   bool has_failed_ = false;
   tbb::task_group helper_;
+  std::uint64_t bytes_ = 0;
   std::uint64_t records_ = 0;
   std::uint64_t grown_files_ = 0;
   bool has_skipped_ = false;

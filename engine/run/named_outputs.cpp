@@ -41,7 +41,7 @@ std::uint32_t NamedOutputs::Sink::open(std::string_view name, const Type& key, c
 
 void NamedOutputs::Sink::add(std::uint32_t file, std::string_view key, std::string_view value) {
   if (!builder_) builder_.emplace(outputs_.output_);
-  builder_->aim(sequence_++, file);
+  builder_->seek(sequence_++, file);
   builder_->add(key, value);
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "run/part_writer.hpp"
+#include "output/part_writer.hpp"
 #include "shuffle/run_builder.hpp"
 
 namespace sheaf {
@@ -30,9 +30,9 @@ class NamedOutputs {
   }
 
   /// One worker's sink. Its pairs count only after finish().
-  class Sink final : public detail::NamedSink {
+  class Sink final : public NamedSink {
    public:
-    Sink(NamedOutputs& outputs, char phase, const detail::TaskState& task)
+    Sink(NamedOutputs& outputs, char phase, const TaskState& task)
         : outputs_(outputs), phase_(phase), task_(task) {}
 
     void start_piece(std::uint64_t first_sequence) { sequence_ = first_sequence; }
@@ -43,7 +43,7 @@ class NamedOutputs {
    private:
     NamedOutputs& outputs_;
     char phase_;
-    const detail::TaskState& task_;
+    const TaskState& task_;
     std::uint64_t sequence_ = 0;
     std::optional<shuffle::RunBuilder> builder_;
   };

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "run/keys.hpp"
-#include "run/part_writer.hpp"
+#include "output/part_writer.hpp"
 #include "run/sorted_pairs.hpp"
 #include "run/workers.hpp"
 
@@ -50,56 +49,45 @@ void interleave_parts(std::vector<Unit>& units, std::size_t threads) {
 
 class ReducePhase {
  public:
-  ReducePhase(const StageContext& context, const Reduction& reduction)
+  ReducePhase(const StepContext& context, const Reduction& reduction)
       : context_(context),
         reduction_(reduction),
         job_(context.planned.job()),
-        group_size_(group_size_of(job_)),
-        units_(make_units(reduction.ranges.all(), !reduction.is_main || job_.reduces_in_pieces)),
-        parts_(reduction.targets, reduction.destination),
-        workers_(context.planned.options(), context.shares.reduce_workers, Progress::Phase::reduce,
+
+        units_(make_units(reduction.ranges.all(), !reduction.is_main || job_.stateless_reducer)),
+        sink_(reduction.targets, reduction.destination, context.store,
+              {reduction.workers, context.allocation.chunk_bytes, context.allocation.run_bytes}),
+        workers_(context.planned.options(), reduction.workers, Progress::Phase::reduce,
                  reduction.weight) {
     if (reduction.destination.is_stream()) {
       join_into_stream(units_);
     } else {
-      interleave_parts(units_, context.shares.reduce_workers);
+      interleave_parts(units_, reduction.workers);
     }
   }
 
   void run() {
-    workers_.run([this](std::uint32_t number) {
-      try {
-        work(number);
-      } catch (...) {
-        workers_.fail();
-        parts_.abandon();
-      }
-    });
+    workers_.run([this](std::uint32_t number) { work(number); });
     workers_.throw_if_failed();
     workers_.add_to(context_.result);
   }
 
  private:
-  void stop_if_abandoned() const {
-    workers_.stop_if_cancelled();
-    if (workers_.failed()) throw Cancelled();
-  }
-
   void work(std::uint32_t number) {
-    const std::size_t limit = 2 * context_.budget.run_bytes;
     std::uint64_t unreported = 0;
-    SortedPairs pairs({reduction_.ranges, reduction_.format, limit, spares_},
-                      [&](std::uint64_t weight) {
-                        stop_if_abandoned();
-                        unreported += weight;
-                        if (unreported >= mib) workers_.advance(std::exchange(unreported, 0));
-                      });
-    PartWriter writer(parts_, std::min(limit, 32 * mib));
-    detail::TaskState task;
+    SortedPairs pairs(
+        {reduction_.ranges, reduction_.format, 2 * context_.allocation.run_bytes, spares_},
+        [&](std::uint64_t weight) {
+          workers_.stop_if_failed();
+          unreported += weight;
+          if (unreported >= mib) workers_.advance(std::exchange(unreported, 0));
+        });
+    PartWriter writer(sink_);
+    TaskState task;
     NamedOutputs::Sink named(context_.named, 'r', task);
     task.named = &named;
     task.make_work_directory = context_.make_work_directory;
-    task.stop_if_cancelled = [this] { stop_if_abandoned(); };
+    task.stop_if_cancelled = [this] { workers_.stop_if_failed(); };
 
     std::uint64_t groups = 0;
     std::vector<Span> spans;
@@ -125,7 +113,7 @@ class ReducePhase {
 
   /// Both return the number of groups.
   std::uint64_t reduce(const Unit& unit, SortedPairs& pairs, PartWriter& writer,
-                       detail::TaskState& task) const {
+                       TaskState& task) const {
     const bool is_stream = reduction_.destination.is_stream();
     std::uint64_t count = 0;
     pairs.open(unit.first_range, unit.end_range);
@@ -135,13 +123,11 @@ class ReducePhase {
       pairs.select(part);
       task.index = part;
       if (reduction_.is_main && job_.reduce) {
-        detail::Groups groups(pairs, group_size_);
-        reduce_groups(job_, job_.reduce, task, groups, writer);
-        count += groups.count();
+        count += reduce_groups(job_, job_.reduce, task, pairs, writer);
       } else {
         count += copy(pairs, writer);
       }
-      if (!is_stream || part == unit.last_part) writer.end();
+      if (!is_stream || part == unit.last_part) writer.flush(true);
     }
     return count;
   }
@@ -152,7 +138,7 @@ class ReducePhase {
     for (auto pairs = source.next(); !pairs.empty(); pairs = source.next()) {
       if (groups == 0 || pairs.front().key != last_key.view()) ++groups;
       for (std::size_t i = 1; i < pairs.size(); ++i) {
-        groups += detail::same_key(pairs[i - 1].key, pairs[i].key) ? 0U : 1U;
+        groups += same_key(pairs[i - 1].key, pairs[i].key) ? 0U : 1U;
       }
       last_key.assign(pairs.back().key);
       writer.write(pairs);
@@ -160,12 +146,12 @@ class ReducePhase {
     return groups;
   }
 
-  const StageContext& context_;
+  const StepContext& context_;
   const Reduction& reduction_;
-  const detail::PreparedJob& job_;
-  detail::GroupSize group_size_;
+  const PreparedJob& job_;
+
   std::vector<Unit> units_;
-  Parts parts_;
+  OrderedSink sink_;
   shuffle::Spares<shuffle::Merger> spares_;
   Workers workers_;
   std::atomic<std::size_t> next_unit_ = 0;
@@ -173,7 +159,7 @@ class ReducePhase {
 
 }  // namespace
 
-void run_reduce_phase(const StageContext& context, const Reduction& reduction) {
+void run_reduce_phase(const StepContext& context, const Reduction& reduction) {
   ReducePhase(context, reduction).run();
 }
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "run/destination.hpp"
-#include "run/stage_context.hpp"
+#include "output/destination.hpp"
+#include "run/step_context.hpp"
 #include "shuffle/ranges.hpp"
 
 namespace sheaf {
@@ -12,6 +12,7 @@ struct Reduction {
   const shuffle::Ranges& ranges;
   shuffle::RecordFormat format;
   std::uint64_t weight;  // Of all the runs.
+  std::size_t workers;
   std::span<const PartTarget> targets;
   Destination& destination;
   /// False for named outputs, which are only written.
@@ -19,6 +20,6 @@ struct Reduction {
 };
 
 /// Merges, reduces and writes every part.
-void run_reduce_phase(const StageContext& context, const Reduction& reduction);
+void run_reduce_phase(const StepContext& context, const Reduction& reduction);
 
 }  // namespace sheaf

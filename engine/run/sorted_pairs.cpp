@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "run/workers.hpp"
+
 namespace sheaf {
 namespace {
 
@@ -11,6 +15,21 @@ constexpr std::size_t max_batch_weight = 32 * kib;
 constexpr std::size_t prefetch_distance = 12;
 
 }  // namespace
+
+std::uint64_t reduce_groups(const PreparedJob& job, const Reduce& reduce, TaskState& task,
+                            PairSource& pairs, Collector& output) {
+  Groups groups(pairs, job.group_size);
+  try {
+    reduce(task, groups, output);
+  } catch (const std::exception& error) {
+    if (!is_from_job(error)) throw;
+    const bool has_key = groups.is_in_group() && job.map_key.kind != Kind::null;
+    const std::string place = has_key ? "key " + show(job.map_key, groups.key()).substr(0, 200)
+                                      : fmt::format("part {}", task.index);
+    std::throw_with_nested(JobError(fmt::format("{}: {}", place, error.what())));
+  }
+  return groups.count();
+}
 
 SortedPairs::SortedPairs(const Shared& shared, std::function<void(std::uint64_t)> on_advance)
     : shared_(shared),

@@ -6,11 +6,16 @@
 #include <functional>
 #include <memory>
 
-#include "sheaf/detail/groups.hpp"
+#include "sheaf/program.hpp"
 #include "shuffle/ranges.hpp"
 #include "shuffle/spares.hpp"
 
 namespace sheaf {
+
+/// Runs a reducer or combiner over the pairs, and returns the number of groups. An exception of its
+/// own is made to say which key it met.
+std::uint64_t reduce_groups(const PreparedJob& job, const Reduce& reduce, TaskState& task,
+                            PairSource& pairs, Collector& output);
 
 /// Turns sorted records into pairs, a batch at a time.
 class PairBatcher {
@@ -33,7 +38,7 @@ class PairBatcher {
 
 /// One worker's supply of pairs in order, over consecutive ranges and one part at a time. While
 /// other workers are idle, they merge the ranges ahead.
-class SortedPairs final : public detail::PairSource {
+class SortedPairs final : public PairSource {
  public:
   struct Shared {
     const shuffle::Ranges& ranges;

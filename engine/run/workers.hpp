@@ -38,9 +38,14 @@ class Workers {
   /// For a request from outside the run.
   void stop_if_cancelled() const { options_.stop_if_cancelled(); }
 
+  /// The same, and also after a failure.
+  void stop_if_failed() const {
+    stop_if_cancelled();
+    if (failed()) throw Cancelled();
+  }
+
   /// Notes that bytes were done, and now and then tells on_progress.
   void advance(std::uint64_t bytes);
-  std::uint64_t done() const { return done_; }
 
   void add(const Counters& counters, std::span<const Span> spans = {});
   /// Once the workers are done.

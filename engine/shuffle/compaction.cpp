@@ -1,7 +1,6 @@
 #include "shuffle/compaction.hpp"
 
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 
@@ -13,16 +12,15 @@ namespace {
 Run merge(std::span<const Run> runs, Store& store, const Compaction& how) {
   std::vector<RunSlice> slices;
   std::uint64_t size = 0;
-  std::uint64_t weight = 0;
+
   for (const Run& run : runs) {
     slices.push_back({&run, {}, run.end()});
     size += run.end().offset;
-    weight += run.weight();
   }
   Merger merger(how.format, how.memory);
   merger.open(slices);
   Buffer scratch;
-  RunWriter writer(store.allocate_disk(size), weight, scratch);
+  RunWriter writer(store.allocate_disk(size), weight_of(runs), scratch);
   for (auto records = merger.next(); !records.empty(); records = merger.next()) {
     how.stop_if_cancelled();
     writer.append(records);
@@ -37,22 +35,23 @@ Run merge(std::span<const Run> runs, Store& store, const Compaction& how) {
 }  // namespace
 
 std::uint64_t compact(std::vector<Run>& runs, Store& store, const Compaction& how) {
-  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
   std::uint64_t written = 0;
   while (runs.size() > how.fan_in) {
     // Merge no more than is needed, the smallest runs first, in groups that keep all threads busy.
     const std::size_t excess = runs.size() - how.fan_in;
     const std::size_t width = std::min(
         how.fan_in,
-        std::max(runs.size() / how.fan_in, std::min<std::size_t>(excess / threads, 16)) + 1);
+        std::max(runs.size() / how.fan_in, std::min<std::size_t>(excess / how.workers, 16)) + 1);
     const std::size_t groups = std::min((excess + width - 2) / (width - 1), runs.size() / width);
     std::ranges::sort(runs, {}, [](const Run& run) { return run.end().offset; });
 
     std::vector<Run> merged(groups);
+    std::atomic<std::size_t> next = 0;
     tbb::parallel_for(
-        std::size_t{0}, groups,
-        [&](std::size_t group) {
-          merged[group] = merge(std::span(runs).subspan(group * width, width), store, how);
+        std::size_t{0}, how.workers,
+        [&](std::size_t /*worker*/) {
+          for (std::size_t group = 0; (group = next++) < groups;)
+            merged[group] = merge(std::span(runs).subspan(group * width, width), store, how);
         },
         tbb::simple_partitioner());
     runs.erase(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(groups * width));

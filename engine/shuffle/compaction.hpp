@@ -8,10 +8,14 @@
 
 namespace sheaf::shuffle {
 
-struct Compaction {
-  RecordFormat format;
+struct MergeLimits {
+  std::size_t workers = 1;
   std::size_t fan_in = 2;  // The most runs that one merge can hold open.
   std::size_t memory = 0;  // For each merge.
+};
+
+struct Compaction : MergeLimits {
+  RecordFormat format;
   std::function<void()> stop_if_cancelled;
 };
 

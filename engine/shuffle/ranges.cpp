@@ -14,35 +14,35 @@ constexpr std::uint64_t samples_per_range = 64;
 /// A prefix of a group's key is a cut between groups too, so samples need not be longer.
 constexpr std::size_t longest_sample = 512;
 
-struct Sample {
+struct KeySample {
   std::string key;
   std::uint64_t weight = 0;
 };
 
 class Sampler {
  public:
-  Sampler(RecordFormat format, std::uint64_t spacing, const detail::GroupSize& group_size)
+  Sampler(RecordFormat format, std::uint64_t spacing, const GroupSize& group_size)
       : prefix_(format.key_prefix()), spacing_(spacing), group_size_(group_size) {}
 
-  std::vector<Sample> sample(std::span<const Run> runs) const {
-    std::vector<std::vector<Sample>> each(runs.size());
+  std::vector<KeySample> sample(std::span<const Run> runs) const {
+    std::vector<std::vector<KeySample>> each(runs.size());
     tbb::parallel_for(std::size_t{0}, runs.size(),
                       [&](std::size_t index) { each[index] = sample(runs[index], index); });
-    std::vector<Sample> all;
-    for (std::vector<Sample>& some : each) std::ranges::move(some, std::back_inserter(all));
+    std::vector<KeySample> all;
+    for (std::vector<KeySample>& some : each) std::ranges::move(some, std::back_inserter(all));
     tbb::parallel_sort(
-        all, [](const Sample& left, const Sample& right) { return left.key < right.key; });
+        all, [](const KeySample& left, const KeySample& right) { return left.key < right.key; });
     return all;
   }
 
  private:
-  std::vector<Sample> sample(const Run& run, std::size_t index) const {
+  std::vector<KeySample> sample(const Run& run, std::size_t index) const {
     // Each run starts at another phase, or like runs would all give the same quantiles.
     const std::uint64_t phase = (index * 0x9e3779b97f4a7c15U >> 16U) % spacing_;
     const auto steps = [&](std::size_t mark) {
       return (run.marks[mark].weight + phase) / spacing_;
     };
-    std::vector<Sample> samples;
+    std::vector<KeySample> samples;
     Buffer scratch;
     for (std::size_t mark = 0; mark + 1 < run.marks.size(); ++mark) {
       if (steps(mark + 1) == steps(mark)) continue;
@@ -57,7 +57,7 @@ class Sampler {
 
   std::size_t prefix_;
   std::uint64_t spacing_;
-  const detail::GroupSize& group_size_;
+  const GroupSize& group_size_;
 };
 
 /// Chooses the first key of each range.
@@ -66,7 +66,7 @@ class Cutter {
   Cutter(RecordFormat format, std::uint64_t range_weight)
       : parts_(format.parts), part_size_(format.part_size), range_weight_(range_weight) {}
 
-  void cut(std::span<const Sample> samples) {
+  void cut(std::span<const KeySample> samples) {
     // Even empty parts are work, for each is a file to create.
     const std::uint32_t most_parts = std::max(16U, parts_ / 256);
     const std::uint64_t too_heavy = range_weight_ + range_weight_ / 4;
@@ -97,10 +97,10 @@ class Cutter {
   std::vector<std::string> keys;
 
  private:
-  void cut_inside(std::span<const Sample> samples, std::uint64_t weight) {
+  void cut_inside(std::span<const KeySample> samples, std::uint64_t weight) {
     const std::uint64_t each = weight / ((weight + range_weight_ - 1) / range_weight_);
     std::uint64_t gathered = 0;
-    for (const Sample& sample : samples) {
+    for (const KeySample& sample : samples) {
       if (gathered >= each && sample.key > keys.back()) {
         Range& last = ranges.back();
         last.ends_part = false;
@@ -119,11 +119,22 @@ class Cutter {
 
 }  // namespace
 
-Ranges::Ranges(std::span<const Run> runs, RecordFormat format, std::uint64_t range_weight,
-               const detail::GroupSize& group_size)
+Ranges::Ranges(std::span<const Run> runs, RecordFormat format, RangeLimits limits,
+               const GroupSize& group_size)
     : runs_(runs), starts_(runs.size()) {
-  Cutter cutter(format, range_weight);
-  cutter.cut(Sampler(format, range_weight / samples_per_range + 1, group_size).sample(runs));
+  std::size_t longest = 0;
+  for (const Run& run : runs)
+    longest = std::max(longest, std::min(run.largest_record, longest_sample));
+  const auto least_weight = [&](std::size_t bytes_for_each) {
+    return weight_of(runs) / (limits.memory / 2 / bytes_for_each + 1);
+  };
+  const std::uint64_t least_spacing = least_weight(2 * sizeof(KeySample) + longest);
+  const std::uint64_t weight = std::max(
+      {limits.weight, 4 * least_spacing, least_weight((runs.size() + 1) * sizeof(Position))});
+
+  Cutter cutter(format, weight);
+  cutter.cut(Sampler(format, std::max(weight / samples_per_range, least_spacing) + 1, group_size)
+                 .sample(runs));
   ranges_ = std::move(cutter.ranges);
   tbb::parallel_for(std::size_t{0}, runs.size(),
                     [&](std::size_t run) { starts_[run] = runs[run].lower_bounds(cutter.keys); });

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sheaf/detail/groups.hpp"
+#include "sheaf/groups.hpp"
 #include "shuffle/merger.hpp"
 
 namespace sheaf::shuffle {
@@ -17,13 +17,18 @@ struct Range {
   bool ends_part = true;
 };
 
+struct RangeLimits {
+  std::uint64_t weight = 0;  // Of a range, unless so many would not fit the memory.
+  std::size_t memory = 0;    // For the samples, and for where each range starts in each run.
+};
+
 /// Cuts the runs into ranges of about equal work that can be merged independently. The cuts come
 /// from a sample of all the data, so sorted or skewed input is cut as evenly as any other.
 class Ranges {
  public:
   /// The runs must outlive it. `group_size` is for the job's own keys.
-  Ranges(std::span<const Run> runs, RecordFormat format, std::uint64_t range_weight,
-         const detail::GroupSize& group_size);
+  Ranges(std::span<const Run> runs, RecordFormat format, RangeLimits limits,
+         const GroupSize& group_size);
 
   /// In key order. Every part is in at least one, even if it is empty.
   const std::vector<Range>& all() const { return ranges_; }

@@ -30,7 +30,7 @@ std::size_t last_mark_below(const Run& run, std::size_t low, std::string_view ke
 
 std::string_view Run::key_at(std::size_t mark, std::size_t size, Buffer& scratch) const {
   const std::uint64_t offset = marks[mark].position.offset;
-  const std::size_t wanted = std::min<std::uint64_t>(header_size + size, end().offset - offset);
+  const std::size_t wanted = std::min({header_size + size, largest_record, end().offset - offset});
   return RecordRef(extent.read(offset, wanted, scratch).data()).key().substr(0, size);
 }
 
@@ -55,6 +55,12 @@ std::vector<Position> Run::lower_bounds(std::span<const std::string> keys) const
     bounds.push_back(position);
   }
   return bounds;
+}
+
+std::uint64_t weight_of(std::span<const Run> runs) {
+  std::uint64_t weight = 0;
+  for (const Run& run : runs) weight += run.weight();
+  return weight;
 }
 
 RunWriter::RunWriter(Extent extent, std::uint64_t weight, Buffer& scratch)
@@ -82,12 +88,16 @@ void RunWriter::append(std::span<const RecordRef> records) {
     const std::uint64_t offset = end.position.offset;
     end = {{offset + bytes.size(), end.position.index + 1}, end.weight + weight_of(record)};
     largest = std::max(largest, bytes.size());
+    if (record.has_blob()) run_.largest_blob = std::max(run_.largest_blob, Blob::of(record).size);
     if (memory != nullptr) {
       copy_into_padded(memory + offset, bytes);
-      continue;
+    } else if (bytes.size() >= write_size) {
+      flush(offset);
+      run_.extent.write(offset, bytes);
+    } else {
+      pending_.append(bytes);
+      if (pending_.size() >= write_size) flush(end.position.offset);
     }
-    pending_.append(bytes);
-    if (pending_.size() >= write_size) flush(end.position.offset);
   }
   end_ = end;
   run_.largest_record = largest;

@@ -26,6 +26,7 @@ struct Run {
   Extent extent;
   std::vector<Mark> marks;  // The first record, a sparse choice of others, and the end.
   std::size_t largest_record = 0;
+  std::size_t largest_blob = 0;
   std::uint64_t first_sequence = 0;
 
   Position end() const { return marks.back().position; }
@@ -36,6 +37,8 @@ struct Run {
   /// For each of the ascending keys, the first record that is not below it.
   std::vector<Position> lower_bounds(std::span<const std::string> keys) const;
 };
+
+std::uint64_t weight_of(std::span<const Run> runs);
 
 /// Lays sorted records down as a run whose size and weight are known.
 class RunWriter {

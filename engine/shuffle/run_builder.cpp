@@ -37,6 +37,7 @@ void MapOutput::seal(Staging& staging, bool may_combine) {
   staging.bytes.clear();
   staging.stretches.clear();
   staging.count = staging.blob_bytes = 0;
+  if (staging.bytes.capacity() > 3 * max_run_bytes_) staging.bytes = {};  // A long key grew it.
 }
 
 /// The emits of other workers belong between two stretches, so each is combined on its own, and
@@ -48,7 +49,7 @@ void MapOutput::combine(Staging& staging) {
     const Staging::Stretch stretch = staging.stretches[i];
     const std::size_t count = staging.stretches[i + 1].first_record - stretch.first_record;
     if (count == 0) continue;
-    combined.aim(stretch.first_sequence, 0);
+    combined.seek(stretch.first_sequence, 0);
     rules.combine(
         staging.sorter.sort(std::span(staging.records).subspan(stretch.first_record, count)),
         stretch.first_sequence, combined);
@@ -151,8 +152,7 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
   RecordFormat::put_part(out, part_size_, part);
   if (key_prefix_ > part_size_) store_big_endian(out + part_size_, sequence_);
   out = copy_into_padded(out + key_prefix_, key);
-  if (tail_prefix_ > 0)
-    store_big_endian(out, rules_.reorder ? rules_.reorder(sequence_) : sequence_);
+  if (tail_prefix_ > 0) store_big_endian(out, sequence_);
   copy_bytes(out + tail_prefix_, value);
   if (staging.count++ == 0) staging.first_sequence = sequence_;
   ++sequence_;
@@ -169,7 +169,7 @@ void RunBuilder::seal() {
   run_bytes_ = output_.run_bytes();
   // A combiner may emit more than it is given, so its output needs numbers to spare.
   constexpr std::uint64_t spare_numbers = std::uint64_t{1} << 26U;
-  if (combines_) aim(sequence_ + spare_numbers, part_);
+  if (combines_) seek(sequence_ + spare_numbers, part_);
 }
 
 void RunBuilder::end_piece() {

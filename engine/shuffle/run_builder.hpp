@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "sheaf/detail/program.hpp"
+#include "sheaf/program.hpp"
 #include "shuffle/run.hpp"
 #include "shuffle/sorter.hpp"
 #include "shuffle/spares.hpp"
@@ -41,12 +41,11 @@ class MapOutput {
  public:
   /// Makes fewer pairs of the sorted records of one stretch, whose first emit had this number.
   using Combine = std::function<void(std::span<const RecordRef> sorted, std::uint64_t sequence,
-                                     detail::Collector& output)>;
+                                     Collector& output)>;
 
   struct Rules {
-    Partitioner partitioner{};  // Unset: pairs go to the part that RunBuilder::aim() names.
+    Partitioner partitioner{};  // Unset: pairs go to the part that RunBuilder::seek() names.
     Combine combine{};
-    std::function<std::uint64_t(std::uint64_t)> reorder{};  // Replaces each sequence number.
   };
 
   MapOutput(RecordFormat format, Store& store, std::size_t max_run_bytes)
@@ -90,13 +89,13 @@ class MapOutput {
 };
 
 /// Takes one worker's pairs into the shuffle.
-class RunBuilder final : public detail::Collector {
+class RunBuilder final : public Collector {
  public:
   /// `may_combine` is false for the output of the combiner itself.
   explicit RunBuilder(MapOutput& output, bool may_combine = true);
 
   /// Sets the sequence number of the next pair, and its part where there is no partitioner.
-  void aim(std::uint64_t sequence, std::uint32_t part) {
+  void seek(std::uint64_t sequence, std::uint32_t part) {
     sequence_ = sequence;
     part_ = part;
     if (combines_) staging_->stretches.push_back({staging_->count, sequence});

@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-#include "sheaf/detail/groups.hpp"
+#include "sheaf/groups.hpp"
 
 namespace sheaf::shuffle {
 namespace {
@@ -115,7 +115,7 @@ Entry key_bits(std::string_view bytes, std::size_t depth) {
 
 }  // namespace
 
-template <Sorter::Stage Of>
+template <Sorter::Criterion Of>
 void Sorter::refine(Tie tie) {
   const Entries entries = as_span<Entry>(entries_).subspan(tie.first, tie.count);
   const RecordRef* const records = records_;
@@ -123,12 +123,12 @@ void Sorter::refine(Tie tie) {
     const std::size_t ahead = std::min(i + prefetch_distance, entries.size() - 1);
     __builtin_prefetch(records[entries[ahead] & index_mask].start());
     const RecordRef record = records[entries[i] & index_mask];
-    if constexpr (Of == Stage::key) return record.key();
-    if constexpr (Of == Stage::key_size) return {record.start(), sizeof(std::uint32_t)};
+    if constexpr (Of == Criterion::key) return record.key();
+    if constexpr (Of == Criterion::key_size) return {record.start(), sizeof(std::uint32_t)};
     return {record.tail().data(), sequence_size};
   };
 
-  if constexpr (Of == Stage::sequence) {  // Records mostly arrive in the order of their emits.
+  if constexpr (Of == Criterion::sequence) {  // Records mostly arrive in the order of their emits.
     std::size_t ordered = 0;
     for (std::uint64_t last = 0; ordered < entries.size(); ++ordered) {
       const auto sequence = load_big_endian<std::uint64_t>(bytes_at(ordered).data());
@@ -153,9 +153,9 @@ void Sorter::refine(Tie tie) {
 
   if (seen == entries.size() && longest <= tie.depth) {
     if (shortest != longest) {
-      ties_.push_back({tie.first, tie.count, 0, Stage::key_size});
-    } else if (Of != Stage::sequence && format_.tail_prefix() > 0) {
-      refine<Stage::sequence>({tie.first, tie.count, 0, Stage::sequence});
+      ties_.push_back({tie.first, tie.count, 0, Criterion::key_size});
+    } else if (Of != Criterion::sequence && format_.tail_prefix() > 0) {
+      refine<Criterion::sequence>({tie.first, tie.count, 0, Criterion::sequence});
     }
     return;
   }
@@ -184,7 +184,7 @@ void Sorter::refine_few(Tie tie) {
         std::clamp<std::size_t>(key.size() + goes_on - width - 1, tie.depth, tie.depth + goes_on) -
         tie.depth;
     const Uint128 bits =
-        detail::leading_bytes(key.data() + start, std::min(key.size() - start, width)) | size;
+        leading_bytes(key.data() + start, std::min(key.size() - start, width)) | size;
     is_settled &= size - 1 < goes_on - 1;
     std::size_t hole = i;
     for (; hole > 0 && bits < bits_at(hole - 1); --hole) {
@@ -201,10 +201,10 @@ void Sorter::refine_few(Tie tie) {
     while (end < tie.count && bits_at(end) == bits_at(first)) ++end;
     if (end - first == 1) continue;
     if (const auto size = static_cast<std::uint8_t>(low[first]); size == 0 || size == goes_on) {
-      refine<Stage::key>({tie.first + first, end - first,
-                          tie.depth + static_cast<std::uint32_t>(width), Stage::key});
+      refine<Criterion::key>({tie.first + first, end - first,
+                              tie.depth + static_cast<std::uint32_t>(width), Criterion::key});
     } else if (format_.tail_prefix() > 0) {
-      refine<Stage::sequence>({tie.first + first, end - first, 0, Stage::sequence});
+      refine<Criterion::sequence>({tie.first + first, end - first, 0, Criterion::sequence});
     }
   }
 }
@@ -220,9 +220,9 @@ void Sorter::find_ties(Tie sorted, unsigned bytes) {
     if (!ties_previous(i)) continue;
     const std::uint32_t first = i - 1;
     while (i < end && ties_previous(i)) ++i;
-    const bool is_few = sorted.stage == Stage::key && i - first <= few;
+    const bool is_few = sorted.criterion == Criterion::key && i - first <= few;
     ties_.push_back(
-        {first, i - first, sorted.depth + bytes, is_few ? Stage::few_keys : sorted.stage});
+        {first, i - first, sorted.depth + bytes, is_few ? Criterion::few_keys : sorted.criterion});
   }
 }
 
@@ -236,7 +236,7 @@ std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
   const Entries entries = as_span<Entry>(entries_);
   std::iota(entries.begin(), entries.end(), 0);
 
-  refine<Stage::key>({0, static_cast<std::uint32_t>(records.size()), 0, Stage::key});
+  refine<Criterion::key>({0, static_cast<std::uint32_t>(records.size()), 0, Criterion::key});
   ties_are_common_ |= ties_.size() > records.size() / 16;
   while (!ties_.empty()) {
     const Tie tie = ties_.back();
@@ -247,11 +247,11 @@ std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
       __builtin_prefetch(records[entries[soon.first + 1] & index_mask].start());
       __builtin_prefetch(records[entries[soon.first + soon.count - 1] & index_mask].start());
     }
-    switch (tie.stage) {
-      case Stage::few_keys: refine_few(tie); break;
-      case Stage::key: refine<Stage::key>(tie); break;
-      case Stage::key_size: refine<Stage::key_size>(tie); break;
-      case Stage::sequence: refine<Stage::sequence>(tie); break;
+    switch (tie.criterion) {
+      case Criterion::few_keys: refine_few(tie); break;
+      case Criterion::key: refine<Criterion::key>(tie); break;
+      case Criterion::key_size: refine<Criterion::key_size>(tie); break;
+      case Criterion::sequence: refine<Criterion::sequence>(tie); break;
     }
   }
 

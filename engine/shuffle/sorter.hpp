@@ -22,17 +22,17 @@ class Sorter {
 
  private:
   /// Keys are compared as if padded with zeros, so equal ones may still differ in size.
-  enum class Stage : std::uint8_t { few_keys, key, key_size, sequence };
+  enum class Criterion : std::uint8_t { few_keys, key, key_size, sequence };
 
-  /// Entries whose records are equal in all earlier stages, and in `depth` bytes of this one.
+  /// Entries whose records are equal in all earlier criteria, and in `depth` bytes of this one.
   struct Tie {
     std::uint32_t first;
     std::uint32_t count;
     std::uint32_t depth;
-    Stage stage;
+    Criterion criterion;
   };
 
-  template <Stage Of>
+  template <Criterion Of>
   void refine(Tie tie);
   void refine_few(Tie tie);
   void find_ties(Tie sorted, unsigned bytes);

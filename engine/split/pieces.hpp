@@ -17,6 +17,7 @@ struct Piece {
   std::span<const Slice> slices;  // Into the plan.
   std::optional<Slice> part{};    // Stands in for the only slice, where that was cut further.
   std::uint64_t cost = 0;         // Its bytes, plus a little for each file.
+  bool is_continued = false;      // The worker that maps it takes the next piece too.
 
   std::span<const Slice> ranges() const { return part ? std::span(&*part, 1) : slices; }
 };

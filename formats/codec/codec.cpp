@@ -27,6 +27,11 @@ constexpr std::array codecs{
     Codec{"xz", ".xz", "", xz_decompressor, nullptr, 9 * mib, 0},
 };
 
+/// Sound data that asks for more memory than it may have.
+class WindowTooLarge : public Malformed {
+  using Malformed::Malformed;
+};
+
 /// Runs a decompressor over any number of streams in a row.
 class Streams {
  public:
@@ -75,7 +80,8 @@ class Decoding final : public ByteSource {
   }
 
   bool has_grown() override { return source_->has_grown(); }
-  void limit_memory(std::size_t bytes) override {
+  void limit_memory(std::size_t bytes, const ReserveMemory& reserve) override {
+    decompressor_->reserve = reserve;
     decompressor_->window_limit = std::max(decompressor_->window_limit, bytes);
   }
   std::uint64_t expansion() const override { return given_ / (read_ - in_.size() + 1); }
@@ -130,10 +136,15 @@ class Decoding final : public ByteSource {
 
 }  // namespace
 
-WindowTooLarge::WindowTooLarge(std::uint64_t bytes)
-    : Malformed(fmt::format("it was compressed with a window that takes {0} MiB to read; give "
-                            "--memory {0}M or more, or decompress it first",
-                            (bytes + mib - 1) / mib)) {}
+void Decompressor::claim_window(std::uint64_t bytes) const {
+  if (bytes > window_limit) {
+    throw WindowTooLarge(
+        fmt::format("it was compressed with a window that takes {0} MiB to read; give "
+                    "--memory {0}M or more, or decompress it first",
+                    (bytes + mib - 1) / mib));
+  }
+  if (bytes > usual_window && reserve) reserve(bytes);
+}
 
 std::span<const Codec> all() { return codecs; }
 

@@ -13,12 +13,6 @@ namespace sheaf::codec {
 inline constexpr Setting compress_setting{"compress", Setting::Form::text, "CODEC",
                                           "zlib, gzip, bzip2, snappy, lz4 or zstd"};
 
-/// Sound data that asks for more memory than it may have.
-class WindowTooLarge : public Malformed {
- public:
-  explicit WindowTooLarge(std::uint64_t bytes);
-};
-
 /// Decodes one compressed stream after another. Throws Malformed.
 class Decompressor {
  public:
@@ -37,6 +31,13 @@ class Decompressor {
   static constexpr std::size_t lookahead = 72 * kib;
 
   std::uint64_t window_limit = 128 * mib;  // What zstd's own tool allows unasked.
+  ReserveMemory reserve;
+
+ protected:
+  /// What the usual tools' windows of up to 8 MiB take. Codec::decompressor_bytes covers it.
+  static constexpr std::uint64_t usual_window = 9 * mib;
+  /// Comes before a window is allocated. Throws WindowTooLarge past the limit.
+  void claim_window(std::uint64_t bytes) const;
 };
 
 /// Belongs to one thread.

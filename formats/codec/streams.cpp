@@ -18,7 +18,7 @@ class Unxz final : public Decompressor {
   ~Unxz() override { lzma_end(&stream_); }
 
   void reset() override {
-    if (lzma_stream_decoder(&stream_, window_limit, LZMA_CONCATENATED) != LZMA_OK)
+    if (lzma_stream_decoder(&stream_, usual_window, LZMA_CONCATENATED) != LZMA_OK)
       throw std::bad_alloc();
   }
 
@@ -30,8 +30,10 @@ class Unxz final : public Decompressor {
     const lzma_ret status = lzma_code(&stream_, in.empty() ? LZMA_FINISH : LZMA_RUN);
     in.remove_prefix(in.size() - stream_.avail_in);
     if (status == LZMA_FORMAT_ERROR) throw Malformed("its header is wrong");
-    if (status == LZMA_MEMLIMIT_ERROR) throw WindowTooLarge(lzma_memusage(&stream_));
-    if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR) {
+    if (status == LZMA_MEMLIMIT_ERROR) {
+      claim_window(lzma_memusage(&stream_));
+      lzma_memlimit_set(&stream_, lzma_memusage(&stream_));
+    } else if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR) {
       throw Malformed("it cannot be decoded, or its checksum is wrong");
     }
     out = out.last(stream_.avail_out);
@@ -55,8 +57,7 @@ class Unzstd final : public Decompressor {
     if (ZSTD_frameHeader header{}; std::exchange(is_at_header_, false) &&
                                    ZSTD_getFrameHeader(&header, in.data(), in.size()) == 0 &&
                                    header.frameType == ZSTD_frame) {
-      const std::uint64_t window = std::min(header.windowSize, header.frameContentSize);
-      if (window > window_limit) throw WindowTooLarge(window);
+      claim_window(std::min(header.windowSize, header.frameContentSize));
     }
 
     ZSTD_inBuffer from{in.data(), in.size(), 0};

@@ -5,7 +5,7 @@
 
 #include "hadoop/map_index.hpp"
 #include "hadoop/pair_reader.hpp"
-#include "sheaf/detail/inspect.hpp"
+#include "sheaf/inspect.hpp"
 
 namespace sheaf::hadoop {
 

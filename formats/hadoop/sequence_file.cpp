@@ -4,7 +4,7 @@
 #include <array>
 #include <random>
 
-#include "codec/workshop.hpp"
+#include "codec/workspace.hpp"
 #include "sheaf/java/data_output.hpp"
 
 namespace sheaf::hadoop {
@@ -21,8 +21,8 @@ std::string_view value_of_record(std::string_view bytes) {
 
 class BlockBuilder {
  public:
-  BlockBuilder(const Header& header, codec::Workshop& workshop, Buffer& out)
-      : sync_(header.sync()), workshop_(workshop), out_(out), parts_(workshop.inputs) {}
+  BlockBuilder(const Header& header, codec::Workspace& workspace, Buffer& out)
+      : sync_(header.sync()), workspace_(workspace), out_(out), parts_(workspace.inputs) {}
 
   bool is_empty() const { return count_ == 0; }
   bool is_full() const { return parts_[1].size() + parts_[3].size() >= block_size; }
@@ -40,16 +40,16 @@ class BlockBuilder {
     out.write_bytes(sync_);
     out.write_vlong(std::exchange(count_, 0));
     for (Buffer& part : parts_) {
-      workshop_.output.clear();
-      workshop_.compressor->compress(part.view(), workshop_.output);
-      out.write_text(workshop_.output.view());
+      workspace_.output.clear();
+      workspace_.compressor->compress(part.view(), workspace_.output);
+      out.write_text(workspace_.output.view());
       part.clear();
     }
   }
 
  private:
   std::string sync_;
-  codec::Workshop& workshop_;
+  codec::Workspace& workspace_;
   Buffer& out_;
   std::array<Buffer, 4>& parts_;  // Key sizes, keys, value sizes, values.
   std::int64_t count_ = 0;
@@ -73,16 +73,16 @@ std::vector<std::string> compress_records(const Header& header, Chunk& chunk,
   Buffer& out = chunk.scratch;
   out.clear();
   const std::string_view records = chunk.bytes.view();
-  codec::Workshop& workshop = codec::Workshop::of(chunk, *header.codec);
+  codec::Workspace& workspace = codec::Workspace::of(chunk, *header.codec);
   if (header.compression == Compression::record) {
     for (std::size_t& start : starts) {
       const std::string_view record = records.substr(std::exchange(start, out.size()));
       append_record(
           out, [&] { out.append(key_of_record(record)); },
-          [&] { workshop.compressor->compress(value_of_record(record), out); });
+          [&] { workspace.compressor->compress(value_of_record(record), out); });
     }
   } else {
-    BlockBuilder block(header, workshop, out);
+    BlockBuilder block(header, workspace, out);
     for (const std::size_t start : std::exchange(starts, {})) {
       const std::string_view record = records.substr(start);
       if (block.is_empty()) {

@@ -36,7 +36,7 @@ std::optional<dom::element> find_path(dom::element element, std::string_view pat
 }
 
 /// The names that the first records use, and the kind of the first value of each.
-struct Sample {
+struct SeenNames {
   std::vector<std::string> columns;
   std::vector<std::string> paths;
   std::map<std::string, Kind> kinds;
@@ -93,7 +93,7 @@ class JsonLayout final : public Layout {
 class JsonLinesFormat final : public TextFormat {
  public:
   explicit JsonLinesFormat(const ReaderSetup& setup) : TextFormat(setup) {
-    Sample sample;
+    SeenNames sample;
     for (const std::string& name : setup.options.settings.all(columns_setting))
       sample.declare(name, true);
     if (setup.sample != nullptr) read_sample(*setup.sample, sample);
@@ -113,7 +113,7 @@ class JsonLinesFormat final : public TextFormat {
   std::vector<std::string> paths;
 
  private:
-  static std::size_t find_sampled(const Sample& sample, const std::string& name) {
+  static std::size_t find_sampled(const SeenNames& sample, const std::string& name) {
     try {
       return find_field(sample.paths, name);
     } catch (const UsageError& error) {
@@ -122,7 +122,7 @@ class JsonLinesFormat final : public TextFormat {
     }
   }
 
-  void read_sample(Input& input, Sample& sample) const {
+  void read_sample(Input& input, SeenNames& sample) const {
     Buffer storage;
     dom::parser parser;
     LineSplitter lines(input, text());

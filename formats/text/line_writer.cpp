@@ -1,6 +1,6 @@
 #include "text/line_writer.hpp"
 
-#include "codec/workshop.hpp"
+#include "codec/workspace.hpp"
 
 namespace sheaf {
 namespace {
@@ -45,7 +45,7 @@ LineWriter::LineWriter(const WriterSetup& setup)
 void LineWriter::seal(Chunk& chunk) const {
   if (codec_ == nullptr) return;
   chunk.scratch.clear();
-  codec::Workshop::of(chunk, *codec_)
+  codec::Workspace::of(chunk, *codec_)
       .compressor->compress_stretch(chunk.bytes.view(), chunk.scratch);
   chunk.bytes.swap(chunk.scratch);
 }

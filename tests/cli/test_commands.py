@@ -19,7 +19,7 @@ class Usage(Case):
             (["run", "sort", "in", "--split", "pak"], "Did you mean 'pack'"),
             (["run", "sort", "in", "--memory", "lots"], "--memory: 'lots' is not a size"),
             (["run", "sort", "in", "--reducers", "-1"], "--reducers: -1 is not between"),
-            (["run", "sort", "in", "--memory", "1M", "--threads", 8], "at least 8M for 8 threads"),
+            (["run", "sort", "in", "--memory", "64K"], "must be at least 1M"),
             (["run", "sort", "in", "-o", ""], "its value is empty"),
             (["run", "sort"], "no input was given"),
             (["run", "grep", "in"], "--regexp is required"),

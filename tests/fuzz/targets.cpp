@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "sheaf/detail/input_opener.hpp"
-#include "sheaf/detail/inspect.hpp"
 #include "sheaf/formats.hpp"
+#include "sheaf/input_source.hpp"
+#include "sheaf/inspect.hpp"
 #include "sheaf/map_file.hpp"
 #include "sheaf/memory_file_system.hpp"
 
@@ -61,12 +61,12 @@ void read_file(const std::string& name, std::string_view bytes, const std::strin
   options.files = &files;
   if (!schema.empty()) options.settings.set_all("schema", {"schema", schema});
   if (name.ends_with(".seq")) options.reader = "sequencefile";
-  sheaf::InputOpener opener(options, registry(), 2048);
+  const auto source = sheaf::file_input(options, registry(), 2048);
   const sheaf::ListedFile file{name, bytes.size(), files.status(name).id.inode};
-  const auto format = opener.make_format({sheaf::ReadRequest::Shape::records}, name,
+  const auto format = source->make_format({sheaf::ReadRequest::Shape::records}, name,
                                          bytes.empty() ? nullptr : &file);
   const sheaf::Type type = format->record_type();
-  sheaf::Input input = opener.open(name, file);
+  sheaf::Input input = source->open_whole(name, file);
   sheaf::Buffer text;
   sheaf::for_each_batch(*format, input, [&](const sheaf::Batch& batch) {
     for (const sheaf::Batch::Item& item : batch.records) {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <type_traits>
 
-#include "sheaf/detail/collector.hpp"
 #include "sheaf/detail/fold_table.hpp"
 #include "sheaf/encoding.hpp"
+#include "sheaf/program.hpp"
 #include "sheaf/task.hpp"
 
 namespace sheaf {
@@ -29,13 +29,14 @@ struct EmittedValue<V, Fold> {
 template <class V>
 class Unfolded {
  public:
-  Unfolded(Collector& next, FoldLimits /*limits*/) : next_(next) {}
+  explicit Unfolded(FoldLimits /*limits*/) {}
+  void send_to(Collector& next) { next_ = &next; }
   void add(std::string_view key, const Argument<V>& value) {
-    next_.add(key, encode<V>(value, scratch_));
+    next_->add(key, encode<V>(value, scratch_));
   }
 
  private:
-  Collector& next_;
+  Collector* next_ = nullptr;
   Buffer scratch_;
 };
 

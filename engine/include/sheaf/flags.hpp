@@ -35,10 +35,9 @@ struct Flag {
   }
 };
 
-namespace detail {
+/// Both throw UsageError.
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::uint64_t greatest);
 double parse_real(std::string_view text);
-}  // namespace detail
 
 /// A number of bytes such as "512", "64K" or "1.5G", in powers of 1024. Throws UsageError.
 std::uint64_t parse_size(std::string_view text);
@@ -76,10 +75,10 @@ class Flags {
   static void assign(T& target, const std::string& text) {
     if constexpr (std::integral<T>) {
       static_assert(!std::same_as<T, bool>, "use add_switch for a bool");
-      target = static_cast<T>(detail::parse_integer(text, std::numeric_limits<T>::min(),
-                                                    std::numeric_limits<T>::max()));
+      target = static_cast<T>(
+          parse_integer(text, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
     } else if constexpr (std::floating_point<T>) {
-      target = static_cast<T>(detail::parse_real(text));
+      target = static_cast<T>(parse_real(text));
     } else if constexpr (is_list<T>) {
       assign(target.emplace_back(), text);
     } else if constexpr (requires { target.has_value(); }) {

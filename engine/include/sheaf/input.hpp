@@ -15,6 +15,9 @@ namespace sheaf {
 
 inline constexpr std::uint64_t end_of_file = std::numeric_limits<std::uint64_t>::max();
 
+/// Is told before a buffer grows to this size, and may wait for the memory. It may be unset.
+using ReserveMemory = std::function<void(std::size_t bytes)>;
+
 /// Bytes in order: a file, a pipe, or something decoded from one.
 class ByteSource {
  public:
@@ -32,7 +35,7 @@ class ByteSource {
   virtual std::uint64_t expansion() const { return 1; }
 
   /// Tells a decoder the most memory that it may take for its window.
-  virtual void limit_memory(std::size_t /*bytes*/) {}
+  virtual void limit_memory(std::size_t /*bytes*/, const ReserveMemory& /*reserve*/) {}
 };
 
 using Filter = std::function<std::unique_ptr<ByteSource>(std::unique_ptr<ByteSource>)>;
@@ -46,7 +49,8 @@ class Input {
     std::uint64_t end = end_of_file;
   };
 
-  Input(std::string path, std::unique_ptr<ByteSource> source, Range range, std::size_t read_size);
+  Input(std::string path, std::unique_ptr<ByteSource> source, Range range, std::size_t read_size,
+        ReserveMemory reserve = nullptr);
 
   const std::string& path() const { return path_; }
   Range range() const { return range_; }
@@ -85,6 +89,7 @@ class Input {
   std::unique_ptr<ByteSource> source_;
   Range range_;
   std::size_t read_size_;
+  ReserveMemory reserve_;
   std::string_view window_;
   std::uint64_t offset_ = 0;
   bool exhausted_ = false;

@@ -8,17 +8,16 @@
 #include <utility>
 #include <vector>
 
-#include "sheaf/detail/job.hpp"
 #include "sheaf/detail/typed_program.hpp"
+#include "sheaf/program.hpp"
 #include "sheaf/scan.hpp"
 
 namespace sheaf {
 
 template <class Mapper, class Reducer = void>
 Job job(std::string name, typename detail::SettingsOf<Mapper>::type settings = {}) {
-  detail::Stage stage;
-  stage.add(std::make_unique<detail::TypedProgram<Mapper, Reducer>>(std::move(settings)));
-  return {std::move(name), {std::move(stage)}};
+  Step step(std::make_unique<detail::TypedProgram<Mapper, Reducer>>(std::move(settings)));
+  return {std::move(name), {step}};
 }
 
 /// One reducer behind a mapper for each input. Each mapper names its own, as in
@@ -40,10 +39,9 @@ Job join(std::string name) {
       std::ranges::all_of(std::array{detail::group_by_of<First>, detail::group_by_of<Others>...},
                           [](std::size_t own) { return own == 0 || own == group_by; }),
       "the mappers of a join must agree on `group_by`");
-  detail::Stage stage;
-  stage.add(std::make_unique<detail::TypedProgram<First, Reducer>>());
-  (stage.add(std::make_unique<detail::TypedProgram<Others, void>>()), ...);
-  return {std::move(name), {std::move(stage)}};
+  Step step(std::make_unique<detail::TypedProgram<First, Reducer>>());
+  (step.programs.push_back(std::make_unique<detail::TypedProgram<Others, void>>()), ...);
+  return {std::move(name), {step}};
 }
 
 /// Jobs in a row. Each mapper after the first takes a `const std::pair<Key, Value>&` of the types

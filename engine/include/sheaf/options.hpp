@@ -35,11 +35,6 @@ struct Tuning {
   std::size_t range_bytes = 0;  // A range alone.
   std::size_t fan_in = 0;       // The runs that are merged at once.
   bool always_spill = false;
-
-  // What `check` varies. A sound job gives the same result whatever they are.
-  std::size_t combine_every = 0;  // Fold or combine only so many emits at a time; 1 is not at all.
-  std::uint64_t value_order = 0;  // 1 reverses the values of each key, and more shuffles them.
-  bool reverse_tasks = false;
 };
 
 /// How to run a job. Most members are the command line's flag of the same name.

@@ -23,6 +23,7 @@ struct Batch {
     std::uint64_t offset = 0;
   };
 
+  std::string starts_file;  // The path, which the engine sets on a file's first batch.
   std::vector<Item> records;
   std::vector<Field> fields;  // For each record in turn, the fields that were asked for.
   std::optional<std::size_t> line_count;  // Set where each item is many lines: their total.
@@ -32,6 +33,7 @@ struct Batch {
 
   void add(std::string_view bytes, std::uint64_t offset) { records.push_back({bytes, offset}); }
   void clear() {
+    starts_file.clear();
     records.clear();
     fields.clear();
     line_count.reset();
@@ -105,7 +107,7 @@ struct ReadRequest {
     records,      // `fields`, and the bytes of the whole record.
     binary,       // The job decodes the bytes itself, and `make_framer` finds their ends.
     pairs,        // Another job's output, of `pair_type`.
-    names,        // No records: the mapper only hears of each file.
+
   };
 
   Shape shape = Shape::lines;

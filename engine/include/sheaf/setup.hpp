@@ -13,9 +13,6 @@
 
 namespace sheaf {
 
-/// Chooses the part for an encoded key. Threads call it at once.
-using Partitioner = std::function<std::uint32_t(std::string_view key, std::uint32_t parts)>;
-
 /// Given to a job's `Settings::prepare`, once before any task: the place to load side data, to ask
 /// for named fields, and to say what the C++ types cannot.
 class Setup {
@@ -25,6 +22,12 @@ class Setup {
   virtual Options& options() = 0;
   /// Chooses the reader. A job that does not call it gets what its `map` parameter implies.
   virtual const InputFormat& read(ReadRequest request) = 0;
+
+  /// For a mapper that only hears of each file, and is given no records.
+  virtual void read_nothing() = 0;
+
+  /// The budget of the run, in bytes.
+  virtual std::size_t memory() const = 0;
 
   /// The files of the input. A cache then reuses nothing once a file is added, removed or resized.
   virtual const Listing& listing() = 0;
@@ -58,14 +61,6 @@ class Setup {
 
   /// The memory that each mapper or reducer takes, for --memory to make room for.
   std::size_t working_bytes = 0;
-
-  // For a job whose settings decide what its struct would otherwise declare.
-  Partitioner partitioner;
-  bool whole_directory = false;
-  bool stateless_reducer = false;
-  bool uses_combiner = true;
-  bool reducer_is_identity = false;
-  bool ignores_value_order = false;
 };
 
 }  // namespace sheaf

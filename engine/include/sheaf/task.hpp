@@ -13,8 +13,6 @@
 
 namespace sheaf {
 
-namespace detail {
-
 /// One worker's way to the job's named outputs.
 class NamedSink {
  public:
@@ -40,16 +38,17 @@ struct TaskState {
   /// Is given the last one, which it may use again if that is still empty.
   std::function<std::string(const std::string&)> make_work_directory;
   std::function<void()> stop_if_cancelled;
+  /// To be called before a buffer grows to this size. It may wait until other workers have freed
+  /// theirs.
+  std::function<void(std::size_t bytes)> reserve = [](std::size_t /*bytes*/) {};
 };
-
-}  // namespace detail
 
 /// Writes pairs to a file of their own, past the shuffle and in the order of the calls.
 /// It lasts as long as the mapper or reducer that opened it.
 template <class K, class V = Null>
 class NamedOutput {
  public:
-  NamedOutput(detail::NamedSink& sink, std::string_view name)
+  NamedOutput(NamedSink& sink, std::string_view name)
       : sink_(&sink), file_(sink.open(name, Encoding<K>::type(), Encoding<V>::type())) {}
 
   void operator()(const Argument<K>& key, const Argument<V>& value = {}) {
@@ -57,7 +56,7 @@ class NamedOutput {
   }
 
  private:
-  detail::NamedSink* sink_;
+  NamedSink* sink_;
   std::uint32_t file_;
   Buffer key_scratch_;
   Buffer value_scratch_;
@@ -67,7 +66,7 @@ class NamedOutput {
 /// and belongs to that instance's thread.
 class Task {
  public:
-  explicit Task(detail::TaskState& state) : state_(&state) {}
+  explicit Task(TaskState& state) : state_(&state) {}
 
   /// The number of the map task, in path order, or of the reducer's part.
   std::size_t index() const {
@@ -110,10 +109,13 @@ class Task {
   /// Throws Cancelled if the job has failed or was interrupted. For code that waits or runs long.
   void stop_if_cancelled() const { state_->stop_if_cancelled(); }
 
+  /// As TaskState::reserve, for a buffer that one long record makes large.
+  void reserve(std::size_t bytes) const { state_->reserve(bytes); }
+
  private:
   [[noreturn]] static void refuse_output();
 
-  detail::TaskState* state_;
+  TaskState* state_;
 };
 
 }  // namespace sheaf

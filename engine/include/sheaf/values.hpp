@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <iterator>
 
-#include "sheaf/detail/groups.hpp"
 #include "sheaf/encoding.hpp"
 #include "sheaf/error.hpp"
+#include "sheaf/groups.hpp"
 
 namespace sheaf {
 
@@ -20,7 +20,7 @@ class Values {
     using value_type = decltype(decode<V>({}));
     using difference_type = std::ptrdiff_t;
 
-    explicit Iterator(detail::Groups& groups) : groups_(&groups) {}
+    explicit Iterator(Groups& groups) : groups_(&groups) {}
     value_type operator*() const { return decode<V>(groups_->pair().value); }
     Iterator& operator++() {
       groups_->take();
@@ -30,12 +30,12 @@ class Values {
     bool operator==(std::default_sentinel_t /*end*/) const { return !groups_->has_value(); }
 
    private:
-    detail::Groups* groups_;
+    Groups* groups_;
   };
 
   using Value = V;
 
-  explicit Values(detail::Groups& groups) : groups_(&groups) {}
+  explicit Values(Groups& groups) : groups_(&groups) {}
   Iterator begin() const {
     if (groups_->has_taken()) [[unlikely]]
       throw Error("the values of a key can be walked only once; copy them to walk them again");
@@ -49,7 +49,7 @@ class Values {
   }
 
  private:
-  detail::Groups* groups_;
+  Groups* groups_;
 };
 
 }  // namespace sheaf

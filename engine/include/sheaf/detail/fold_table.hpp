@@ -6,9 +6,9 @@
 #include <span>
 #include <type_traits>
 
-#include "sheaf/detail/collector.hpp"
 #include "sheaf/detail/packed_key.hpp"
 #include "sheaf/fold.hpp"
+#include "sheaf/program.hpp"
 
 namespace sheaf::detail {
 
@@ -40,8 +40,7 @@ std::size_t heap_bytes(const T& value) {
 template <class Fold, class Value>
 class FoldTable {
  public:
-  FoldTable(Collector& shuffle, FoldLimits limits)
-      : shuffle_(shuffle), memory_(limits.memory), most_emits_(limits.emits) {
+  explicit FoldTable(FoldLimits limits) : memory_(limits.memory), most_emits_(limits.emits) {
     allocate(first_capacity);
     if constexpr (can_wait) {
       next_waiting_ = reinterpret_cast<Waiting*>(waiting_.extend(batch_size * sizeof(Waiting)));
@@ -58,6 +57,8 @@ class FoldTable {
       }
     }
   }
+
+  void send_to(Collector& shuffle) { shuffle_ = &shuffle; }
 
   void add(std::string_view key, const Value& value) {
     PackedKey packed;  // NOLINT(*-member-init): set on both paths below
@@ -248,10 +249,10 @@ class FoldTable {
   }
 
   void hand_over(const PackedKey& key, const State& state) {
-    shuffle_.add(key.view(), encode<State>(state, scratch_));
+    shuffle_->add(key.view(), encode<State>(state, scratch_));
   }
 
-  Collector& shuffle_;
+  Collector* shuffle_ = nullptr;
   std::size_t memory_;
   std::size_t most_emits_;
 

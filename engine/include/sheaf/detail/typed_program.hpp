@@ -7,8 +7,8 @@
 
 #include "sheaf/detail/hooks.hpp"
 #include "sheaf/detail/misspellings.hpp"
-#include "sheaf/detail/program.hpp"
 #include "sheaf/emit.hpp"
+#include "sheaf/program.hpp"
 #include "sheaf/record.hpp"
 #include "sheaf/values.hpp"
 
@@ -69,16 +69,17 @@ class TypedMapWorker final : public MapWorker {
   using Emitter = typename Types::Emitter;
 
  public:
-  TypedMapWorker(const Settings& settings, Collector& shuffle, FoldLimits limits)
-      : settings_(settings), sink_(shuffle, limits) {}
+  TypedMapWorker(const Settings& settings, FoldLimits limits)
+      : settings_(settings), sink_(limits) {}
 
-  void map(TaskState& state, BatchSource& batches) override {
+  void map(TaskState& state, BatchSource& batches, Collector& output) override {
+    sink_.send_to(output);
     Emitter emit(sink_, Task(state));
     auto mapper = construct<Mapper>(emit.task(), settings_);
     InputAs<typename Types::Input> input;
     refuse_misspelt_hooks<Mapper, Emitter>();
     call_start(mapper, emit);
-    while (const FileBatch* batch = batches.next()) {
+    while (const Batch* batch = batches.next()) {
       if (!batch->starts_file.empty()) {
         if (!state.file.empty()) call_finish_file(mapper, emit);
         state.file = batch->starts_file;
@@ -102,10 +103,9 @@ class TypedMapWorker final : public MapWorker {
     call_finish(mapper, emit);
   }
 
-  std::uint64_t flush() override {
-    if constexpr (Types::folds) {
-      return sink_.flush();
-    }
+  std::uint64_t flush(Collector& output) override {
+    sink_.send_to(output);
+    if constexpr (Types::folds) return sink_.flush();
     return 0;
   }
 
@@ -182,12 +182,11 @@ class TypedProgram final : public Program {
     job.has_settings = !std::is_empty_v<Settings>;
     job.stateless = declares_stateless<Mapper>;
     job.whole_directory = declares_whole_directory<Mapper>;
-    job.map_worker = [settings](Collector& shuffle, FoldLimits limits) {
-      return std::make_unique<TypedMapWorker<Mapper, Settings>>(*settings, shuffle, limits);
+    job.map_worker = [settings](FoldLimits limits) {
+      return std::make_unique<TypedMapWorker<Mapper, Settings>>(*settings, limits);
     };
-    job.map_key = job.output_key = Encoding<Key>::type();
-    job.map_value = job.output_value = Encoding<typename Group::Value>::type();
-    job.folds = Types::folds;
+    job.map_key = Encoding<Key>::type();
+    job.map_value = Encoding<typename Group::Value>::type();
     if constexpr (requires { Mapper::group_by; }) {
       static_assert(!Types::folds, "a fold works on whole keys, so it cannot go with group_by");
       job.group_by = Mapper::group_by;
@@ -197,19 +196,20 @@ class TypedProgram final : public Program {
         return static_cast<std::uint32_t>(Mapper::partition(decode<Key>(key), parts));
       };
     }
-    if constexpr (Types::folds) job.reduce = job.write_totals = &write_totals;
+    if constexpr (Types::folds) job.finish_fold = &finish_fold;
     if constexpr (!std::is_void_v<Reducer>) add_reducer(job, settings);
     if constexpr (requires { typename Mapper::Combiner; }) {
       using Combiner = typename Mapper::Combiner;
       static_assert(std::same_as<typename ReduceTypes<Combiner>::Emitter, typename Types::Emitter>,
                     "a combiner takes the same type of Emit as its mapper, which has no fold");
       job.combine = reduce_with<Combiner>(settings);
+      if constexpr (std::is_void_v<Reducer>) job.last_combine = job.combine;
     }
     return job;
   }
 
  private:
-  static void write_totals(TaskState& /*state*/, Groups& groups, Collector& output) {
+  static void finish_fold(TaskState& /*state*/, Groups& groups, Collector& output) {
     Buffer scratch;
     while (groups.next_group()) {
       const auto total = Group::of(groups);
@@ -234,19 +234,20 @@ class TypedProgram final : public Program {
         requires { &Reducer::map; } || !declares_whole_directory<Reducer> ||
             declares_whole_directory<Mapper>,
         "`whole_directory` belongs in the mapper");
-    job.has_reducer = true;
+
     job.ignores_value_order = declares_any_order<Reducer>;
-    job.reduces_in_pieces = declares_stateless<Reducer>;
+    job.stateless_reducer = declares_stateless<Reducer>;
     job.output_key = Encoding<typename Emitter::Key>::type();
     job.output_value = Encoding<typename Emitter::Value>::type();
     job.reduce = reduce_with<Reducer>(std::move(settings));
   }
 
   template <class Reducing>
-  static PreparedJob::Reduce reduce_with(std::shared_ptr<const Settings> settings) {
+  static Reduce reduce_with(std::shared_ptr<const Settings> settings) {
     return [settings = std::move(settings)](TaskState& state, Groups& groups, Collector& output) {
       using Emitter = typename ReduceTypes<Reducing>::Emitter;
-      typename Emitter::Sink sink(output, {});
+      typename Emitter::Sink sink(FoldLimits{});
+      sink.send_to(output);
       Emitter emit(sink, Task(state));
       auto reducer = construct<Reducing>(emit.task(), *settings);
       refuse_misspelt_hooks<Reducing, Emitter>();

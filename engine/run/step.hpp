@@ -1,0 +1,27 @@
+#pragma once
+
+#include "output/destination.hpp"
+#include "run/step_context.hpp"
+
+namespace sheaf {
+
+/// Where some of a step's output goes.
+struct Outlet {
+  MakeWriter make_writer;  // Unset: the step ends with its map phase.
+  Destination& destination;
+};
+
+struct StepRun {
+  const PlannedJob& planned;
+  const Budget& budget;
+  std::size_t reserved_memory = 0;  // Held by the steps before and after.
+  const Clock& clock;
+  Outlet main;
+  Outlet named;
+  MapWrapper& wrapper;
+};
+
+/// Runs one planned step, from its first map task to its last part. It commits nothing.
+Result run_step(const StepRun& step);
+
+}  // namespace sheaf
