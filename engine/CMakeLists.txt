@@ -10,6 +10,7 @@ sheaf_add_library(engine
   check/sample.cpp
   check/variation.cpp
   cluster/stages.cpp
+  core/batch.cpp
   core/bytes.cpp
   core/counters.cpp
   core/encoding.cpp

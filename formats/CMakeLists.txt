@@ -47,10 +47,11 @@ sheaf_add_library(formats
   text/line_splitter.cpp
   text/line_writer.cpp
   text/lines_reader.cpp
+  text/row_layout.cpp
   text/text_writer.cpp
   text/transcode.cpp)
 
 target_link_libraries(sheaf_formats
   PUBLIC sheaf::engine
   PRIVATE fmt::fmt TBB::tbb Boost::headers simdjson::simdjson Snappy::snappy BZip2::BZip2
-          PkgConfig::SheafCodecs csv)
+          PkgConfig::SheafCodecs)

@@ -53,7 +53,7 @@ class RecordSource {
       next_file_ = 0;
     }
     const std::string path = join_path(directory.path, file.name);
-    format_ = files_.make_format({ReadRequest::Shape::records}, path, &file);
+    format_ = files_.make_format({{Kind::record}}, path, &file);
     type_ = format_->record_type();
     reader_ = format_->open(input_.emplace(files_.open_whole(path, file)));
     return true;

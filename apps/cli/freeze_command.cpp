@@ -1,7 +1,6 @@
 #include "cli/freeze_command.hpp"
 
-#include <fmt/format.h>
-
+#include "cli/json_builder.hpp"
 #include "sheaf/encoding.hpp"
 
 namespace sheaf::cli {
@@ -18,9 +17,14 @@ void FreezeCommand::declare(Flags& flags) {
 int FreezeCommand::run(const std::vector<std::string>& operands) {
   const FrozenPlan plan = freeze(operands, false);
   Printer out(*options.files);
-  out.print_line(fmt::format(R"({{"tasks":{},"parts":{},"reduces_at_once":{},"task_bytes":[{}]}})",
-                             plan.task_bytes.size(), plan.parts, plan.reduces_at_once,
-                             fmt::join(plan.task_bytes, ",")));
+  JsonBuilder json(out.line());
+  json.value([&] {
+    json.member("tasks", plan.task_bytes.size());
+    json.member("parts", plan.parts);
+    json.member("reduces_at_once", plan.reduces_at_once);
+    json.list("task_bytes", plan.task_bytes);
+  });
+  out.end_line();
   out.flush();
   return 0;
 }

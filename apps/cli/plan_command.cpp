@@ -4,41 +4,36 @@
 #include <numeric>
 
 #include "cli/command.hpp"
-#include "sheaf/formats.hpp"
+#include "cli/json_builder.hpp"
 #include "sheaf/run.hpp"
 
 namespace sheaf::cli {
 namespace {
 
 void print_json(const Plan& plan, Printer& out) {
-  const auto print_text = [&](const std::string& text) {
-    append_json({Kind::text}, text, out.line());
-  };
-  out.print("{\"tasks\":[");
-  for (const PlannedTask& task : plan.tasks) {
-    out.print(fmt::format(
-        "{}\n{{\"bytes\":{},\"directory\":", &task == plan.tasks.data() ? "" : ",", task.bytes()));
-    print_text(task.directory);
-    out.print(",\"files\":[");
-    for (const Slice& slice : task.slices) {
-      out.print(&slice == task.slices.data() ? "{\"path\":" : ",{\"path\":");
-      print_text(plan.path_of(slice));
-      out.print(fmt::format(R"(,"offset":{},"length":{}}})", slice.offset, slice.length));
-    }
-    out.print("]}");
-  }
-  const Listing& listing = plan.listing;
-  out.print(
-      fmt::format("\n],\"skipped\":{{\"hidden\":{},\"filtered\":{},\"special\":{}}},\"uncut\":[",
-                  listing.hidden, listing.filtered, listing.special));
-  for (const Plan::Uncut& uncut : plan.uncut) {
-    out.print(&uncut == plan.uncut.data() ? "{\"path\":" : ",{\"path\":");
-    print_text(plan.path_of(uncut.file));
-    out.print(",\"reason\":");
-    print_text(uncut.reason);
-    out.print("}");
-  }
-  out.print_line("]}");
+  JsonBuilder json(out.line());
+  json.value([&] {
+    json.list("tasks", plan.tasks, [&](const PlannedTask& task) {
+      json.member("bytes", task.bytes());
+      json.member("directory", task.directory);
+      json.list("files", task.slices, [&](const Slice& slice) {
+        json.member("path", plan.path_of(slice));
+        json.member("offset", slice.offset);
+        json.member("length", slice.length);
+        out.print("");
+      });
+    });
+    json.member("skipped", [&] {
+      json.member("hidden", plan.listing.hidden);
+      json.member("filtered", plan.listing.filtered);
+      json.member("special", plan.listing.special);
+    });
+    json.list("uncut", plan.uncut, [&](const Plan::Uncut& uncut) {
+      json.member("path", plan.path_of(uncut.file));
+      json.member("reason", uncut.reason);
+    });
+  });
+  out.end_line();
 }
 
 std::string source_of(const Plan& plan, const PlannedTask& task, bool by_directory) {

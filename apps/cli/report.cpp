@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/console.hpp"
-#include "sheaf/formats.hpp"
+#include "cli/json_builder.hpp"
 
 namespace sheaf::cli {
 namespace {
@@ -17,76 +17,91 @@ constexpr std::string_view page =
     ;
 
 /// A name that is not UTF-8 is shown with escapes, so that every name is a string.
-std::string quoted(const std::string& text) {
-  Buffer json;
-  append_json({Kind::text}, text, json);
-  if (json.view().starts_with('"')) return std::string(json.view());
-  return quoted(fmt::format("{:?}", text));
+std::string shown(const std::string& text) {
+  return is_utf8(text) ? text : fmt::format("{:?}", text);
 }
 
-template <class Items, class Write>
-std::string joined(const Items& items, Write write) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : ",").append(write(item));
-  return text;
+void add_phases(JsonBuilder& json, const Phases& seconds) {
+  json.member("phases", [&] {
+    json.member("plan", seconds.plan);
+    json.member("map", seconds.map);
+    json.member("cut", seconds.cut);
+    json.member("reduce", seconds.reduce);
+    json.member("commit", seconds.commit);
+  });
 }
 
-std::string phases_json(const Phases& seconds) {
-  return fmt::format(
-      R"({{"plan":{:.6f},"map":{:.6f},"cut":{:.6f},"reduce":{:.6f},"commit":{:.6f}}})",
-      seconds.plan, seconds.map, seconds.cut, seconds.reduce, seconds.commit);
-}
+void add_trial(JsonBuilder& json, const Trial& trial) {
+  json.member("name", shown(trial.name()));
+  json.member("strategy", shown(trial.strategy));
+  json.member("split_size", trial.split_size);
+  if (!trial.failure.empty()) {
+    json.member("failure", shown(trial.failure));
+    return;
+  }
 
-std::string trial_json(const Trial& trial) {
-  const std::string head =
-      fmt::format(R"("name":{},"strategy":{},"split_size":{})", quoted(trial.name()),
-                  quoted(trial.strategy), trial.split_size);
-  if (!trial.failure.empty())
-    return fmt::format("\n{{{},\"failure\":{}}}", head, quoted(trial.failure));
   const Profile& profile = trial.profile;
-  return fmt::format(
-      "\n{{{}"
-      R"(,"equal":{},"tasks":{},"seconds":{:.6f},"repeats":[{:.6f}],"phases":{},"slowest_task":{:.6f},"cores_used":{:.2f},)"
-      R"("spilled_bytes":{},"peak_bytes":{},"helped":{},"estimates":{{{}}}}})",
-      head, std::array{"true", "false", "null"}.at(static_cast<std::size_t>(trial.verdict)),
-      profile.tasks.size(), trial.median(), fmt::join(trial.seconds, ","),
-      phases_json(profile.seconds), profile.slowest_task(), trial.cpu_seconds / trial.median(),
-      profile.counter(counter::spilled_bytes), trial.peak_bytes, profile.was_helped(),
-      joined(estimated_cores, [&](std::size_t cores) {
-        return fmt::format("\"{}\":{:.6f}", cores, profile.estimate(cores));
-      }));
+  json.member("equal", trial.verdict == Trial::Verdict::untested
+                           ? std::nullopt
+                           : std::optional(trial.verdict == Trial::Verdict::equal));
+  json.member("tasks", profile.tasks.size());
+  json.member("seconds", trial.median());
+  json.list("repeats", trial.seconds);
+  add_phases(json, profile.seconds);
+  json.member("slowest_task", profile.slowest_task());
+  json.member("cores_used", trial.cpu_seconds / trial.median());
+  json.member("spilled_bytes", profile.counter(counter::spilled_bytes));
+  json.member("peak_bytes", trial.peak_bytes);
+  json.member("helped", profile.was_helped());
+  json.member("estimates", [&] {
+    for (const std::size_t cores : estimated_cores)
+      json.member(std::to_string(cores), profile.estimate(cores));
+  });
+}
+
+void add_timeline(JsonBuilder& json, const Profile& profile) {
+  json.list("tasks", profile.tasks, [&](const Profile::Task& task) {
+    json.member("input", shown(task.input));
+    json.member("files", task.files);
+    json.member("bytes", task.bytes);
+    json.member("seconds", task.seconds);
+    json.member("workers", task.workers);
+    json.member("cached", task.cached);
+  });
+  json.list("spans", profile.spans, [&](const Span& span) {
+    json.member("work", std::array{"map", "reuse", "flush", "reduce"}.at(
+                            static_cast<std::size_t>(span.work)));
+    json.member("worker", span.worker);
+    json.member("item", span.item);
+    json.member("start", span.start);
+    json.member("end", span.end);
+  });
 }
 
 }  // namespace
 
 std::string report_json(const std::string& job, const std::string& strategy, const Profile& profile,
                         const Comparison* comparison) {
-  constexpr std::array works{"map", "reuse", "flush", "reduce"};
-  std::string json = fmt::format(
-      R"({{"job":{},"strategy":{},"threads":{},"seconds":{:.6f},"phases":{},)", quoted(job),
-      quoted(strategy), profile.threads, profile.seconds.total(), phases_json(profile.seconds));
-  if (comparison != nullptr) {
-    json += fmt::format("\n\"recommended\":{},\"reason\":{},\"strategies\":[{}],",
-                        quoted(comparison->trials[comparison->recommended].name()),
-                        quoted(comparison->reason), joined(comparison->trials, trial_json));
-  }
-  json += fmt::format("\n\"counters\":{{{}}},", joined(profile.counters, [](const auto& counter) {
-                        return fmt::format("{}:{}", quoted(counter.first), counter.second);
-                      }));
-  json += fmt::format("\n\"tasks\":[{}],", joined(profile.tasks, [](const Profile::Task& task) {
-                        return fmt::format(
-                            "\n{{\"input\":{},\"files\":{},\"bytes\":{},\"seconds\":{:.6f},"
-                            "\"workers\":{},\"cached\":{}}}",
-                            quoted(task.input), task.files, task.bytes, task.seconds, task.workers,
-                            task.cached);
-                      }));
-  return json + fmt::format("\n\"spans\":[{}]}}\n", joined(profile.spans, [&](const Span& span) {
-                              return fmt::format(
-                                  "\n{{\"work\":\"{}\",\"worker\":{},\"item\":{},\"start\":{:.6f},"
-                                  "\"end\":{:.6f}}}",
-                                  works.at(static_cast<std::size_t>(span.work)), span.worker,
-                                  span.item, span.start, span.end);
-                            }));
+  Buffer text;
+  JsonBuilder json(text);
+  json.value([&] {
+    json.member("job", shown(job));
+    json.member("strategy", shown(strategy));
+    json.member("threads", profile.threads);
+    json.member("seconds", profile.seconds.total());
+    add_phases(json, profile.seconds);
+    if (comparison != nullptr) {
+      json.member("recommended", shown(comparison->trials[comparison->recommended].name()));
+      json.member("reason", shown(comparison->reason));
+      json.list("strategies", comparison->trials,
+                [&](const Trial& trial) { add_trial(json, trial); });
+    }
+    json.member("counters", [&] {
+      for (const auto& [name, total] : profile.counters) json.member(shown(name), total);
+    });
+    add_timeline(json, profile);
+  });
+  return std::string(text.view()) + "\n";
 }
 
 void write_report(const std::string& path, const std::string& json, FileSystem& files) {

@@ -30,39 +30,40 @@ Field number_or_text(const Field& field) {
 }
 
 bool before(const Field& left, const Field& right) {
-  if (left.form == Field::Form::integer && right.form == left.form)
-    return left.integer < right.integer;
-  if (left.is_number() != right.is_number() || (!left.is_number() && left.form != right.form)) {
-    const Field& text = left.form >= Field::Form::text ? left : right;
+  if (left.kind == Kind::int64 && right.kind == left.kind) return left.integer < right.integer;
+  if (left.is_number() != right.is_number() || (!left.is_number() && left.kind != right.kind)) {
+    const Field& text = is_string(left.kind) ? left : right;
     throw Malformed("some values are text, such as " + excerpt(text.bytes) +
                     ", and others are not; :text after the name compares all as text");
   }
-  if (left.form >= Field::Form::text) return left.bytes < right.bytes;
+  if (is_string(left.kind)) return left.bytes < right.bytes;
   if (!left.is_real() && !right.is_real()) return left.integer < right.integer;
   const auto first = static_cast<double>(left.number());
   const auto second = static_cast<double>(right.number());
-  return detail::before(first, second) ||
-         (!detail::before(second, first) && left.number() < right.number());
+  // Unlike operator<, the order of keys has a place for NaN and -0.0.
+  const auto order = Encoding<double>::ordered(first) <=> Encoding<double>::ordered(second);
+  return std::is_lt(order) || (std::is_eq(order) && left.number() < right.number());
 }
 
 }  // namespace
 
-Aggregate::Rule Aggregate::Rule::of(Function function, FieldType input, bool as_text) {
+Aggregate::Rule Aggregate::Rule::of(Function function, const Type& input, bool as_text) {
   Rule rule{function};
-  const bool is_typed = !input.varies && !input.untyped;
+  const Kind usual = usual_kind(input);
+  const bool is_typed = unwrapped(input).kind == usual;
   if (function == Function::mean) {
     rule.kind = Kind::float64;
   } else if (function == Function::sum) {
-    rule.kind = !is_typed || is_string(input.kind) ? Kind::any : Kind::int64;
-    if (is_typed && is_real(input.kind)) rule.kind = Kind::float64;
+    rule.kind = !is_typed || is_string(usual) ? Kind::any : Kind::int64;
+    if (is_typed && is_real(usual)) rule.kind = Kind::float64;
   } else if (function != Function::count) {
-    rule.kind = is_typed ? input.kind : Kind::any;
+    rule.kind = is_typed ? usual : Kind::any;
     if (as_text) rule.kind = Kind::text;
-    rule.parses = input.untyped && !as_text;
+    rule.parses = input.kind == Kind::cell && !as_text;
   }
-  const bool may_be_blank = is_string(input.kind) && !is_string(rule.kind);
-  rule.optional =
-      function != Function::count && rule.kind != Kind::any && (input.nullable || may_be_blank);
+  const bool may_be_blank = is_string(usual) && !is_string(rule.kind);
+  rule.optional = function != Function::count && rule.kind != Kind::any &&
+                  (input.kind == Kind::optional || may_be_blank);
   return rule;
 }
 
@@ -76,8 +77,8 @@ Aggregate::Rest& Aggregate::rest() {
 }
 
 void Aggregate::add_integers(WideSum sum) {
-  if (const auto narrow = static_cast<std::int64_t>(sum.total); narrow == sum.total) {
-    add_integer(narrow);
+  if (std::int64_t narrow = 0; !__builtin_add_overflow(word_, sum.total, &narrow)) {
+    word_ = narrow;
   } else {
     rest().carried.total += sum.total;
   }
@@ -87,27 +88,30 @@ WideSum Aggregate::integers() const {
   return {rule_.is_total() ? word_ + (rest_ ? rest_->carried.total : 0) : 0};
 }
 
-void Aggregate::add_other(const Field& field) {
-  if (rule_.parses) {
-    offer(number_or_text(field));
-  } else if (!rule_.is_total()) {
+void Aggregate::Rule::parse_other(Field& field) const {
+  field = parses ? number_or_text(field) : to_number(field);
+}
+
+std::size_t Aggregate::add_other(const Field& field) {
+  const std::size_t held = heap_bytes();
+  if (!rule_.is_total()) {
     std::string scratch;
     offer(convert(field, rule_.kind, scratch));
-  } else if (const Field number = to_number(field); !number.is_null()) {
+  } else if (field.is_real()) {
     ++count_;
-    if (number.is_real()) {
-      has_reals_ = true;
-      rest().reals.add(number.real);
-    } else {
-      add_integer(number.integer);
-    }
+    has_reals_ = true;
+    rest().reals.add(field.real);
+  } else if (!field.is_null()) {
+    ++count_;
+    add_integers({field.integer});
   }
+  return heap_bytes() - held;
 }
 
 Field Aggregate::best() const {
-  if (best_form_ >= Field::Form::text) return Field::of_bytes(rest_->text, best_form_);
-  const Field integer = Field::of_integer(word_, best_form_);
-  return integer.is_real() ? Field::of_real(std::bit_cast<double>(word_), best_form_) : integer;
+  if (is_string(best_kind_)) return Field::of_bytes(rest_->text, best_kind_);
+  const Field integer = Field::of_integer(word_, best_kind_);
+  return integer.is_real() ? Field::of_real(std::bit_cast<double>(word_), best_kind_) : integer;
 }
 
 void Aggregate::offer(const Field& candidate) {
@@ -116,9 +120,9 @@ void Aggregate::offer(const Field& candidate) {
       !held.is_null() &&
       !(rule_.function == Function::min ? before(candidate, held) : before(held, candidate)))
     return;
-  best_form_ = candidate.form;
+  best_kind_ = candidate.kind;
   word_ = candidate.is_real() ? std::bit_cast<std::int64_t>(candidate.real) : candidate.integer;
-  if (best_form_ >= Field::Form::text) rest().text = candidate.bytes;
+  if (is_string(best_kind_)) rest().text = candidate.bytes;
 }
 
 void Aggregate::merge(const Aggregate& other) {
@@ -151,12 +155,12 @@ void Aggregate::finish(bool nested, Buffer& out) const {
 void Aggregate::put(Buffer& out) const {
   const std::array head{static_cast<char>(rule_.function), static_cast<char>(rule_.kind),
                         static_cast<char>(rule_.optional), static_cast<char>(has_reals_),
-                        static_cast<char>(best_form_)};
+                        static_cast<char>(best_kind_)};
   store(out.extend(head.size()), head);
   Encoding<WideSum>::put(out, {count_});
   Encoding<WideSum>::put(out, integers());
   if (has_reals_) rest_->reals.put(out);
-  if (best_form_ == Field::Form::null) return;
+  if (best_kind_ == Kind::null) return;
   out.append_big_endian(word_);
   put_string(out, best().bytes);
 }
@@ -165,13 +169,13 @@ Aggregate Aggregate::take(Decoder& in) {
   Aggregate taken(Rule{static_cast<Function>(in.take<std::uint8_t>()),
                        static_cast<Kind>(in.take<std::uint8_t>()), Encoding<bool>::take(in)});
   taken.has_reals_ = Encoding<bool>::take(in);
-  taken.best_form_ = static_cast<Field::Form>(in.take<std::uint8_t>());
+  taken.best_kind_ = static_cast<Kind>(in.take<std::uint8_t>());
   taken.count_ = static_cast<std::int64_t>(Encoding<WideSum>::take(in).total);
   taken.add_integers(Encoding<WideSum>::take(in));
   if (taken.has_reals_) taken.rest().reals = ExactSum::take(in);
-  if (taken.best_form_ == Field::Form::null) return taken;
+  if (taken.best_kind_ == Kind::null) return taken;
   taken.word_ = static_cast<std::int64_t>(in.take<std::uint64_t>());
-  if (std::string text = in.take_string(); taken.best_form_ >= Field::Form::text)
+  if (std::string text = in.take_string(); is_string(taken.best_kind_))
     taken.rest().text = std::move(text);
   return taken;
 }

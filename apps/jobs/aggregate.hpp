@@ -18,8 +18,13 @@ class Aggregate {
   /// What the aggregates of one column have in common.
   struct Rule {
     /// `as_text` makes min and max compare text even where it spells numbers.
-    static Rule of(Function function, FieldType input, bool as_text);
+    static Rule of(Function function, const Type& input, bool as_text);
     Type result_type() const;
+    /// Makes a number of text, where the function wants one. Throws Malformed.
+    void parse(Field& field) const {
+      if (field.kind != Kind::int64 && (parses || is_total())) parse_other(field);
+    }
+    void parse_other(Field& field) const;
     bool is_total() const { return function == Function::sum || function == Function::mean; }
 
     Function function = Function::count;
@@ -30,16 +35,16 @@ class Aggregate {
 
   explicit Aggregate(Rule rule) : rule_(rule) {}
 
-  /// Throws Malformed.
-  void add(const Field& field) {
-    if (rule_.function == Function::count) {
-      ++count_;
-    } else if (field.form == Field::Form::integer && rule_.is_total()) {
-      ++count_;
-      add_integer(field.integer);
-    } else {
-      add_other(field);
-    }
+  void count() { ++count_; }
+  /// Takes what Rule::parse has left, and returns by how much heap_bytes() grew. Throws Malformed.
+  std::size_t add(const Field& field) {
+    std::int64_t sum = 0;
+    if (field.kind != Kind::int64 || !rule_.is_total() ||
+        __builtin_add_overflow(word_, field.integer, &sum))
+      return add_other(field);
+    ++count_;
+    word_ = sum;
+    return 0;
   }
   void merge(const Aggregate& other);
   /// Appends the result, encoded. Throws Error for a total that does not fit.
@@ -59,25 +64,17 @@ class Aggregate {
     std::string text;
   };
 
-  void add_integer(std::int64_t value) {
-    std::int64_t sum = 0;
-    if (__builtin_add_overflow(word_, value, &sum)) [[unlikely]] {
-      rest().carried.total += value;
-    } else {
-      word_ = sum;
-    }
-  }
   void add_integers(WideSum sum);
   WideSum integers() const;
   Rest& rest();
-  void add_other(const Field& field);
+  std::size_t add_other(const Field& field);
   void offer(const Field& candidate);
   Field best() const;
   Field total() const;
 
   Rule rule_;
   bool has_reals_ = false;
-  Field::Form best_form_ = Field::Form::null;
+  Kind best_kind_ = Kind::null;
   std::int64_t count_ = 0;
   std::int64_t word_ = 0;  // The total of the integers, or the bits of the best number.
   std::unique_ptr<Rest> rest_;

@@ -7,7 +7,7 @@ namespace {
 
 using Function = Aggregate::Function;
 
-struct Column {
+struct Total {
   Function function;
   std::string name;
   std::string field{};
@@ -17,7 +17,7 @@ struct Column {
 
 struct GroupSettings {
   std::vector<std::string> by;
-  std::vector<Column> columns;  // In the order of their flags.
+  std::vector<Total> columns;  // In the order of their flags.
 
   KeyFields key;
 
@@ -43,25 +43,25 @@ struct GroupSettings {
     if (columns.empty()) columns.push_back({Function::count, "count"});
     key = KeyFields(by);
     std::vector<std::string> names = key.names();
-    for (Column& column : columns) {
+    for (Total& column : columns) {
       if (column.function == Function::count) continue;
       column.place = names.size();
       names.push_back(
           column.field.substr(0, column.field.size() - (is_text(column) ? text_mark.size() : 0)));
       column.name += "_" + names.back();
     }
-    const std::vector<FieldType> types = setup.read_fields(names).field_types();
+    const std::vector<Type> types = setup.read_fields(names).field_types();
     setup.key_type = key.size() == 0
                          ? Type{}
                          : key.bind(types, KeyFields::Typing::as_found, KeyFields::Nulls::allowed);
 
     Type value{Kind::tuple};
-    for (Column& column : columns) {
+    for (Total& column : columns) {
       column.rule = Aggregate::Rule::of(
-          column.function, column.function == Function::count ? FieldType{} : types[column.place],
+          column.function, column.function == Function::count ? Type{} : types[column.place],
           is_text(column));
-      if (column.rule.is_total() &&
-          (types[column.place].kind == Kind::bytes || types[column.place].kind == Kind::md5)) {
+      if (column.rule.is_total() && is_string(usual_kind(types[column.place])) &&
+          !sheaf::is_text(usual_kind(types[column.place]))) {
         throw UsageError("the field " + excerpt(column.field) +
                          " holds bytes, which cannot be added up; if they are digits, declare them "
                          "as latin1<N> or text");
@@ -76,12 +76,29 @@ struct GroupSettings {
 
  private:
   static constexpr std::string_view text_mark = ":text";
-  static bool is_text(const Column& column) { return column.field.ends_with(text_mark); }
+  static bool is_text(const Total& column) { return column.field.ends_with(text_mark); }
+};
+
+/// The batch that a mapper is at.
+struct Rows {
+  const GroupSettings& settings;
+  Task task;
+  const Batch* batch = nullptr;
+  std::vector<Field> fields{};
+
+  std::size_t width = 0;
+
+  std::span<Field> at(std::size_t row) { return {fields.data() + row * width, width}; }
+  [[noreturn]] void fail(std::size_t row, const Total& total, const Malformed& fault) const {
+    task.set_record(batch->records[row]);
+    throw Malformed("field " + total.field + ": " + fault.what());
+  }
 };
 
 struct Row {
-  const GroupSettings* settings;
-  std::span<const Field> fields;
+  static constexpr bool lasts_for_batch = true;
+  Rows* rows;
+  std::size_t index;
 };
 
 struct Totals {
@@ -90,21 +107,28 @@ struct Totals {
 
   static State start(const Row& row) {
     State totals;
-    totals.reserve(row.settings->columns.size());
-    for (const Column& column : row.settings->columns) totals.emplace_back(column.rule);
+    totals.reserve(row.rows->settings.columns.size());
+    for (const Total& column : row.rows->settings.columns) totals.emplace_back(column.rule);
     add(totals, row);
     return totals;
   }
 
-  static void add(State& totals, const Row& row) {
-    for (std::size_t i = 0; i < totals.size(); ++i) {
-      const Column& column = row.settings->columns[i];
+  static constexpr bool add_returns_growth = true;
+  [[gnu::always_inline]] static std::size_t add(State& totals, const Row& row) {
+    std::size_t growth = 0;
+    const Field* const fields = row.rows->at(row.index).data();
+    for (Aggregate* total = totals.data(); const Total& column : row.rows->settings.columns) {
       try {
-        totals[i].add(column.function == Function::count ? Field{} : row.fields[column.place]);
+        if (column.function == Function::count) {
+          total++->count();
+        } else {
+          growth += total++->add(fields[column.place]);
+        }
       } catch (const Malformed& fault) {
-        throw Malformed("field " + column.field + ": " + fault.what());
+        row.rows->fail(row.index, column, fault);
       }
     }
+    return growth;
   }
 
   static void merge(State& totals, const State& other) {
@@ -123,22 +147,29 @@ class Group {
   using Settings = GroupSettings;
   static constexpr bool stateless = true;
 
-  explicit Group(const Settings& settings) : settings_(settings) {}
+  Group(const Task& task, const Settings& settings) : rows_{settings, task} {}
 
-  void map(const Record& record, Emit<Encoded, Row, Totals>& emit) {
-    emit(settings_.key.encode(record.fields, scratch_), {&settings_, record.fields});
-  }
-
-  void look_ahead(const Record& record, Emit<Encoded, Row, Totals>& emit) {
-    try {
-      emit.expect(settings_.key.encode(record.fields, scratch_));
-    } catch (const Malformed&) {
-      return;  // map() reports it in its turn.
+  void map(const Batch& batch, Emit<Encoded, Row, Totals>& emit) {
+    rows_.batch = &batch;
+    rows_.width = batch.columns.size();
+    batch.copy_rows(rows_.fields);
+    for (std::size_t row = 0, count = batch.records.size(); row < count; ++row) {
+      const std::span<Field> fields = rows_.at(row);
+      rows_.task.set_record(batch.records[row]);
+      // Folding is not in the order of the rows, so the first bad cell must be found here.
+      for (const Total& column : rows_.settings.columns) {
+        try {
+          if (column.function != Function::count) column.rule.parse(fields[column.place]);
+        } catch (const Malformed& fault) {
+          rows_.fail(row, column, fault);
+        }
+      }
+      emit(rows_.settings.key.encode(fields, scratch_), {&rows_, row});
     }
   }
 
  private:
-  const Settings& settings_;
+  Rows rows_;
   Buffer scratch_;
 };
 

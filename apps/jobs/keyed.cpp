@@ -16,7 +16,9 @@ struct KeySettings {
 
   void read_keyed(Setup& setup, KeyFields::Typing typing) {
     key = KeyFields(specs);
-    const InputFormat& format = setup.read_records(key.names());
+    const InputFormat& format = setup.read({.bytes = {Kind::record},
+                                            .fields = key.names(),
+                                            .only_cells = setup.options().writer == "csv"});
     setup.key_type = key.size() == 0
                          ? Type{}
                          : key.bind(format.field_types(), typing, KeyFields::Nulls::refused);
@@ -33,7 +35,7 @@ struct SortSettings : KeySettings {
 
   void prepare(Setup& setup) {
     if (specs.empty()) {
-      setup.read({ReadRequest::Shape::lines});
+      setup.read({{Kind::text}});
       setup.key_type = {Kind::text};
       setup.value_type = Type{};
     } else {

@@ -235,9 +235,7 @@ void StreamSettings::prepare_input(Setup& setup) {
   }
 
   const bool in_blocks = !with_filename && (!hadoop || hadoop->feed == Feed::line);
-  const ReadRequest::Shape lines =
-      in_blocks ? ReadRequest::Shape::line_blocks : ReadRequest::Shape::lines;
-  record_type = setup.read({lines}).record_type();
+  record_type = setup.read({.joins_lines = in_blocks}).record_type();
   if (hadoop || setup.options().reader == "keyvalue") {
     record_type = {Kind::text};
   } else if (record_type.kind != Kind::text) {

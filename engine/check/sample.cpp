@@ -52,7 +52,7 @@ class ReplayReader final : public Reader {
   bool read(Batch& batch) override {
     for (const SampledInput::Item* item : items_) {
       batch.records.push_back(item->record);
-      batch.fields.insert(batch.fields.end(), item->fields.begin(), item->fields.end());
+      for (std::size_t i = 0; i < item->fields.size(); ++i) batch.add_field(i, item->fields[i]);
     }
     return false;
   }
@@ -63,7 +63,7 @@ class ReplayReader final : public Reader {
 
 class ReplayFormat final : public InputFormat {
  public:
-  ReplayFormat(const Files& files, Type record, std::vector<FieldType> fields)
+  ReplayFormat(const Files& files, Type record, std::vector<Type> fields)
       : files_(files), record_(std::move(record)), fields_(std::move(fields)) {}
 
   std::unique_ptr<Reader> open(Input& input) const override {
@@ -73,12 +73,12 @@ class ReplayFormat final : public InputFormat {
   }
   std::string why_not_cut(std::string_view /*head*/) const override { return ""; }
   Type record_type() const override { return record_; }
-  std::vector<FieldType> field_types() const override { return fields_; }
+  std::vector<Type> field_types() const override { return fields_; }
 
  private:
   const Files& files_;
   Type record_;
-  std::vector<FieldType> fields_;
+  std::vector<Type> fields_;
 };
 
 }  // namespace
@@ -157,7 +157,7 @@ void SampledInput::read(const PlannedJob& planned, const Slice& slice, std::size
   Input input = planned.open(slice, {});
   const std::unique_ptr<Reader> reader = planned.source_of(slice).format->open(input);
   Tolerance tolerance(planned.options().skip_bad);
-  Batch batch;
+  Batch batch(planned.source_of(slice).format->field_types());
   for (bool more = true; more && wants_more(); batch.clear()) {
     more = tolerance.read(*reader, input, batch);
     InputAs<Record> records;

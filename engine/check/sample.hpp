@@ -40,7 +40,7 @@ class SampledInput {
  private:
   struct Format {
     Type record;
-    std::vector<FieldType> fields;
+    std::vector<Type> fields;
   };
   class Replay;
 

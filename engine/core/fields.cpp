@@ -15,8 +15,6 @@
 namespace sheaf {
 namespace {
 
-using Form = Field::Form;
-
 [[noreturn]] void refuse(const Field& field, std::string_view wanted) {
   throw Malformed(fmt::format("{} is not {}", excerpt(to_string(field)), wanted));
 }
@@ -38,10 +36,10 @@ Field to_integer(const Field& field, Kind kind) {
 }
 
 Field to_boolean(const Field& field) {
-  if (field.form == Form::boolean) return field;
+  if (field.kind == Kind::boolean) return field;
   const std::string text = to_string(field);
   if (text != "true" && text != "false") refuse(field, "true or false");
-  return Field::of_integer(text == "true" ? 1 : 0, Form::boolean);
+  return Field::of_integer(text == "true" ? 1 : 0, Kind::boolean);
 }
 
 }  // namespace
@@ -61,10 +59,16 @@ std::size_t find_field(std::span<const std::string> names, std::string_view name
   throw UsageError("there is no field " + excerpt(name) + suggest(name, names));
 }
 
+Kind usual_kind(const Type& field) {
+  const Type& own = unwrapped(field);
+  if (own.kind == Kind::any) return own.parts.front().kind;
+  return own.kind == Kind::cell ? Kind::text : own.kind;
+}
+
 Field to_number(const Field& field) {
   if (field.is_number() || field.is_null()) return field;
-  if (field.form == Form::boolean) return Field::of_integer(field.integer);
-  if (field.form == Form::bytes)
+  if (field.kind == Kind::boolean) return Field::of_integer(field.integer);
+  if (field.kind == Kind::bytes)
     throw Malformed(
         "it holds bytes, not a number; if they are digits, declare them as latin1<N> or text");
 
@@ -92,12 +96,12 @@ Field convert(const Field& field, Kind kind, std::string& scratch) {
   if (kind == Kind::boolean) return to_boolean(field);
   if (is_real(kind)) {
     const Field number = to_number(field);
-    if (number.form != Form::integer) return number;
+    if (number.kind != Kind::int64) return number;
     const auto real = static_cast<double>(number.integer);
     if (real != number.number()) refuse(field, "a number that a double holds exactly");
     return Field::of_real(real);
   }
-  if (field.form >= Form::text) return field;
+  if (is_string(field.kind)) return field;
   scratch = to_string(field);
   return Field::of_bytes(scratch);
 }
@@ -140,21 +144,22 @@ std::vector<std::string> KeyFields::names() const {
   return names;
 }
 
-Type KeyFields::bind(std::span<const FieldType> types, Typing typing, Nulls nulls) {
+Type KeyFields::bind(std::span<const Type> types, Typing typing, Nulls nulls) {
   nulls_ = nulls;
   Type key{Kind::tuple, {}, names()};
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     Part& part = parts_[i];
     const bool as_found = typing == Typing::as_found;
-    part.kind = types[i].varies && as_found ? Kind::any : types[i].kind;
+    const bool varies = unwrapped(types[i]).kind == Kind::any;
+    const Kind usual = usual_kind(types[i]);
+    part.kind = varies && as_found ? Kind::any : usual;
     const bool parses = part.numeric && !is_integer(part.kind) && !is_real(part.kind);
     if (parses) part.kind = as_found ? Kind::any : Kind::int64;
     part.kind = part.chosen.value_or(part.kind);
-    part.is_native = !part.numeric &&
-                     (part.kind == Kind::any || (part.kind == types[i].kind && !types[i].varies));
-    const bool may_be_blank = is_string(types[i].kind) && !is_string(part.kind);
-    part.optional =
-        nulls == Nulls::allowed && part.kind != Kind::any && (types[i].nullable || may_be_blank);
+    part.is_native = !part.numeric && (part.kind == Kind::any || (part.kind == usual && !varies));
+    const bool may_be_blank = is_string(usual) && !is_string(part.kind);
+    part.optional = nulls == Nulls::allowed && part.kind != Kind::any &&
+                    (types[i].kind == Kind::optional || may_be_blank);
 
     Type type{part.kind};
     if (part.optional) type = {Kind::optional, {type}};

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sheaf/detail/overread.hpp"
+#include "sheaf/bytes.hpp"
 
 // Highway compiles this file once for each instruction set. Its own dispatch is not used: that
 // needs libhwy, whose start-up calibrates a timer for longer than a small job runs.
@@ -57,7 +57,7 @@ HWY_NOINLINE std::uint64_t copied_block_bits(const char* from, std::size_t size,
 template <class Test>
 HWY_INLINE std::uint64_t partial_block_bits(const char* from, std::size_t size, const Test& test) {
   const std::uint64_t wanted = ~std::uint64_t{0} >> (block - std::min(size, block));
-  if (detail::may_overread<block>(from)) [[likely]]
+  if (may_overread<block>(from)) [[likely]]
     return block_bits(from, test) & wanted;
   return copied_block_bits(from, size, test) & wanted;
 }

@@ -9,7 +9,7 @@ class Shown final : public Visitor {
  public:
   void field(const Field& field) override {
     start_item();
-    text += field.form >= Field::Form::text ? fmt::format("{:?}", field.bytes) : to_string(field);
+    text += is_string(field.kind) ? fmt::format("{:?}", field.bytes) : to_string(field);
   }
   void literal(std::string_view json) override {
     start_item();
@@ -43,12 +43,12 @@ class Shown final : public Visitor {
 }  // namespace
 
 std::string to_string(const Field& field) {
-  switch (field.form) {
-    case Field::Form::null: return "null";
-    case Field::Form::boolean: return field.integer != 0 ? "true" : "false";
-    case Field::Form::integer: return fmt::to_string(field.integer);
-    case Field::Form::float32: return fmt::to_string(static_cast<float>(field.real));
-    case Field::Form::float64: return fmt::to_string(field.real);
+  switch (field.kind) {
+    case Kind::null: return "null";
+    case Kind::boolean: return field.integer != 0 ? "true" : "false";
+    case Kind::int64: return fmt::to_string(field.integer);
+    case Kind::float32: return fmt::to_string(static_cast<float>(field.real));
+    case Kind::float64: return fmt::to_string(field.real);
     default: return std::string(field.bytes);
   }
 }

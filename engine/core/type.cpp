@@ -12,8 +12,6 @@
 namespace sheaf {
 namespace {
 
-using Form = Field::Form;
-
 enum class AnyTag : std::uint8_t { null, no, yes, number, text, bytes };
 
 /// A number is its nearest double, then the distance of an integer from that, so that integers
@@ -22,7 +20,7 @@ void put_any(const Field& field, Buffer& out) {
   const auto put_tag = [&](AnyTag tag) { out.push_back(static_cast<char>(tag)); };
   if (field.is_null()) {
     put_tag(AnyTag::null);
-  } else if (field.form == Form::boolean) {
+  } else if (field.kind == Kind::boolean) {
     put_tag(field.integer != 0 ? AnyTag::yes : AnyTag::no);
   } else if (field.is_number()) {
     const double nearest = field.is_real() ? field.real : static_cast<double>(field.integer);
@@ -32,7 +30,7 @@ void put_any(const Field& field, Buffer& out) {
     Encoding<std::int16_t>::put(out,
                                 static_cast<std::int16_t>(is_exact ? 0 : field.number() - nearest));
   } else {
-    put_tag(field.form == Form::text ? AnyTag::text : AnyTag::bytes);
+    put_tag(field.kind == Kind::text ? AnyTag::text : AnyTag::bytes);
     put_string(out, field.bytes);
   }
 }
@@ -50,21 +48,21 @@ Field take_any(Decoder& in, std::string& storage) {
   switch (tag) {
     case AnyTag::null: return {};
     case AnyTag::no:
-    case AnyTag::yes: return Field::of_integer(tag == AnyTag::yes ? 1 : 0, Form::boolean);
+    case AnyTag::yes: return Field::of_integer(tag == AnyTag::yes ? 1 : 0, Kind::boolean);
     case AnyTag::number: return take_any_number(in);
     case AnyTag::text:
     case AnyTag::bytes:
       storage = in.take_string();
-      return Field::of_bytes(storage, tag == AnyTag::text ? Form::text : Form::bytes);
+      return Field::of_bytes(storage, tag == AnyTag::text ? Kind::text : Kind::bytes);
   }
   throw Malformed("a value has an unknown tag");
 }
 
-Form string_form(Kind kind) { return is_text(kind) ? Form::text : Form::bytes; }
+Kind string_kind(Kind kind) { return is_text(kind) ? Kind::text : Kind::bytes; }
 
 Field take_fixed(Kind kind, Decoder& in) {
   switch (kind) {
-    case Kind::boolean: return Field::of_integer(Encoding<bool>::take(in) ? 1 : 0, Form::boolean);
+    case Kind::boolean: return Field::of_integer(Encoding<bool>::take(in) ? 1 : 0, Kind::boolean);
     case Kind::int8: return Field::of_integer(Encoding<std::int8_t>::take(in));
     case Kind::int16: return Field::of_integer(Encoding<std::int16_t>::take(in));
     case Kind::int32:
@@ -78,7 +76,7 @@ Field take_fixed(Kind kind, Decoder& in) {
       }
       return Field::of_integer(static_cast<std::int64_t>(value));
     }
-    case Kind::float32: return Field::of_real(Encoding<float>::take(in), Form::float32);
+    case Kind::float32: return Field::of_real(Encoding<float>::take(in), Kind::float32);
     case Kind::float64: return Field::of_real(Encoding<double>::take(in));
     default: return {};
   }
@@ -143,6 +141,12 @@ std::uint32_t hash_bytes(std::string_view bytes) {
 
 }  // namespace
 
+const Type& unwrapped(const Type& type) {
+  return type.kind == Kind::descending || type.kind == Kind::optional
+             ? unwrapped(type.parts.front())
+             : type;
+}
+
 void describe(const Type& type, std::string_view encoded, Visitor& visitor) {
   if (type.kind == Kind::record) {
     type.layout->describe(encoded, visitor);
@@ -179,7 +183,7 @@ void encode_field(Kind kind, const Field& field, bool nested, Buffer& out) {
 }
 
 Field decode_field(Kind kind, std::string_view encoded) {
-  if (is_string(kind)) return Field::of_bytes(encoded, string_form(kind));
+  if (is_string(kind)) return Field::of_bytes(encoded, string_kind(kind));
   Decoder in(encoded);
   return take_fixed(kind, in);
 }
@@ -188,7 +192,7 @@ Field take_field(Kind kind, Decoder& in, std::string& storage) {
   if (kind == Kind::any) return take_any(in, storage);
   if (!is_string(kind)) return take_fixed(kind, in);
   storage = in.take_string();
-  return Field::of_bytes(storage, string_form(kind));
+  return Field::of_bytes(storage, string_kind(kind));
 }
 
 std::size_t tuple_prefix_size(const Type& tuple, std::size_t count, std::string_view encoded) {
@@ -218,10 +222,10 @@ std::int32_t hadoop_hash(Kind kind, std::string_view encoded) {
 }
 
 std::string_view name_of(Kind kind) {
-  static constexpr std::array names{"null",     "boolean",    "byte",  "short", "int",    "long",
-                                    "ulong",    "vint",       "vlong", "float", "double", "text",
-                                    "utf",      "bytes",      "md5",   "any",   "tuple",  "list",
-                                    "optional", "descending", "record"};
+  static constexpr std::array names{"null",  "boolean",  "byte",       "short", "int",    "long",
+                                    "ulong", "vint",     "vlong",      "float", "double", "text",
+                                    "utf",   "cell",     "bytes",      "md5",   "any",    "tuple",
+                                    "list",  "optional", "descending", "record"};
   static_assert(names.size() == static_cast<std::size_t>(Kind::record) + 1);
   return names.at(static_cast<std::size_t>(kind));
 }

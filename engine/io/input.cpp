@@ -72,6 +72,8 @@ std::string_view Input::fill(Buffer& storage, std::size_t wanted) {
 
 std::string_view Input::peek(Buffer& storage, std::size_t wanted) {
   const std::size_t count = next_read_size(wanted);
+  most_records_ = std::max(read_size_, window_.size() + count) / 16 + 1;
+  if (count == 0 && !window_.empty() && storage.holds(window_.data())) return window_;
 
   // Some processors copy five times slower between addresses that are slightly out of step.
   const std::size_t lead = offset_ % cache_line;

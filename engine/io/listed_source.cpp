@@ -23,7 +23,7 @@ std::uint64_t fingerprint_of(File& file, std::uint64_t size) {
   constexpr std::size_t most_probes = 16;
   std::array<char, most_probes * probe>
       bytes;  // NOLINT(*-member-init): filled as far as it is used
-  const std::size_t probes = std::min(2 + size / (128 * kib), most_probes);
+  const std::size_t probes = std::min(3 + size / mib, most_probes);
   const std::span<char> used = std::span(bytes).first(std::min(size, probes * probe));
   if (used.size() == size) {
     file.read_exactly(0, used);
@@ -175,9 +175,8 @@ std::unique_ptr<ByteSource> listed_source(std::shared_ptr<File> file, const List
   return std::make_unique<ListedSource>(std::move(file), listed, range, std::move(on_read));
 }
 
-void take_fingerprints(Listing& listing, FileSystem& files) {
-  constexpr std::ptrdiff_t newest = 1024;
-  constexpr std::uint64_t may_be_cut = 256 * kib;
+void take_fingerprints(Listing& listing, FileSystem& files, std::uint64_t may_be_cut) {
+  constexpr std::ptrdiff_t newest = 64;
 
   using Candidate = std::pair<const ListedDirectory*, ListedFile*>;
   std::vector<Candidate> chosen;

@@ -17,6 +17,6 @@ std::unique_ptr<ByteSource> listed_source(std::shared_ptr<File> file, const List
 
 /// Takes the fingerprints of the files that are likely to grow. Doing so for all would double the
 /// cost of many small files.
-void take_fingerprints(Listing& listing, FileSystem& files);
+void take_fingerprints(Listing& listing, FileSystem& files, std::uint64_t may_be_cut);
 
 }  // namespace sheaf

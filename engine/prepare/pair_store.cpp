@@ -110,11 +110,11 @@ class StoredInput final : public InputSource {
 
   std::unique_ptr<InputFormat> make_format(const ReadRequest& request, const std::string& /*path*/,
                                            const ListedFile* /*sample*/) override {
-    if (request.shape != ReadRequest::Shape::pairs) {
+    if (request.bytes.kind != Kind::tuple) {
       throw UsageError(
           "a job that reads another's output needs `map(const std::pair<Key, Value>&, ...)`");
     }
-    pairs_.require_types(request.pair_type.parts.front(), request.pair_type.parts.back());
+    pairs_.require_types(request.bytes.parts.front(), request.bytes.parts.back());
     return std::make_unique<StoreFormat>();
   }
 

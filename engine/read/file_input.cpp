@@ -92,7 +92,7 @@ Input FileInput::peek(const std::string& path, const ListedFile& file) {
 std::unique_ptr<InputFormat> FileInput::make_format(const ReadRequest& request,
                                                     const std::string& path,
                                                     const ListedFile* sample) {
-  if (request.shape == ReadRequest::Shape::pairs) {
+  if (request.bytes.kind == Kind::tuple) {
     throw UsageError(
         "this job reads pairs, so it must follow another in a chain, or be given Options::pairs");
   }
@@ -164,7 +164,13 @@ Listing FileInput::list() {
   }
   std::erase_if(listing.directories,
                 [](const ListedDirectory& directory) { return directory.files.empty(); });
-  take_fingerprints(listing, *options_.files);
+  // No default split, and no piece of a stateless mapper's task, is smaller than this.
+  const std::size_t threads = std::max(options_.threads > 0 ? options_.threads : usable_cores(),
+                                       options_.split == "directory" ? 1UL : 4UL);
+  const std::uint64_t least_cut =
+      std::clamp(listing.bytes() / (64 * threads), 256 * kib, 128 * mib);
+  take_fingerprints(listing, *options_.files,
+                    options_.split_size > 0 ? std::min(options_.split_size, least_cut) : least_cut);
   return listing;
 }
 

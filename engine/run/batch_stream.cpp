@@ -20,7 +20,8 @@ void BatchStream::add_counts(Counters& counters) const {
 }
 
 void BatchStream::open(std::span<const Slice> slices) {
-  source_ = &shared_.job.source_of(slices.front());
+  const Source* const source = &shared_.job.source_of(slices.front());
+  if (std::exchange(source_, source) != source) free_memory();  // Its batches have other columns.
   slices_ = slices;
   bytes_ = records_ = grown_files_ = current_->count = given_ = 0;
   has_skipped_ = false;
@@ -72,18 +73,20 @@ void BatchStream::fill(Bank& bank, std::size_t bytes) {
   bank.failure = nullptr;
   try {
     for (std::size_t filled = 0; has_more() && (bank.count == 0 || filled < bytes);) {
-      if (bank.count == bank.batches.size()) bank.batches.emplace_back();
+      if (bank.count == bank.batches.size())
+        bank.batches.emplace_back(source_->format->field_types());
       Batch& batch = bank.batches[bank.count++];
       batch.clear();
 
       read(batch);
-      filled += batch.storage.capacity() + batch.arena.size() + cost_of_a_batch;
+      filled += batch.storage.capacity() + batch.arena.size() + cost_of_a_batch +
+                batch.records.size() * sizeof(Batch::Item) * (1 + batch.columns.size());
     }
   } catch (...) {
     bank.failure = std::current_exception();
   }
   // Batches past these would keep memory that the count above no longer covers.
-  bank.batches.resize(std::max<std::size_t>(bank.count, 1));
+  bank.batches.resize(bank.count);
 }
 
 const Batch* BatchStream::next() {

@@ -22,6 +22,12 @@ std::vector<Piece> pieces_of(const StepContext& context) {
   return make_pieces(planned.plan(), size_for, std::bind_front(&CutFinder::can_cut, &cuts));
 }
 
+/// Whether starting a second thread would take longer than all the work. A pipe has no size.
+bool is_tiny(std::span<const Piece> pieces, const Plan& plan) {
+  return pieces.size() == 1 && pieces.front().cost < 64 * kib &&
+         plan.file_of(pieces.front().slices.front()).size > 0;
+}
+
 /// The tasks of which every piece was reused.
 std::int64_t reused_tasks(std::span<const Span> spans) {
   std::map<std::uint32_t, bool> is_reused;
@@ -36,8 +42,9 @@ std::int64_t reused_tasks(std::span<const Span> spans) {
 
 MapPhase::MapPhase(const StepContext& context)
     : pieces(pieces_of(context)),
-      workers(context.planned.options(), context.allocation.map_workers, Progress::Phase::map,
-              context.planned.plan().listing.bytes()),
+      workers(context.planned.options(),
+              is_tiny(pieces, context.planned.plan()) ? 1 : context.allocation.map_workers,
+              Progress::Phase::map, context.planned.plan().listing.bytes()),
       context_(context),
       shift_(64 - static_cast<unsigned>(std::bit_width(pieces.size()))),
       tolerance_(context.planned.options().skip_bad),

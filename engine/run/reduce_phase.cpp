@@ -57,8 +57,9 @@ class ReducePhase {
         units_(make_units(reduction.ranges.all(), !reduction.is_main || job_.stateless_reducer)),
         sink_(reduction.targets, reduction.destination, context.store,
               {reduction.workers, context.allocation.chunk_bytes, context.allocation.run_bytes}),
-        workers_(context.planned.options(), reduction.workers, Progress::Phase::reduce,
-                 reduction.weight) {
+        workers_(context.planned.options(),
+                 std::min(reduction.workers, reduction.ranges.all().size()),
+                 Progress::Phase::reduce, reduction.weight) {
     if (reduction.destination.is_stream()) {
       join_into_stream(units_);
     } else {

@@ -25,7 +25,7 @@ class FixedFormat final : public InputFormat {
   std::unique_ptr<Reader> open(Input& input) const override;
   std::string why_not_cut(std::string_view /*head*/) const override { return ""; }
   Type record_type() const override { return spec ? spec->record_type() : Type{Kind::bytes}; }
-  std::vector<FieldType> field_types() const override {
+  std::vector<Type> field_types() const override {
     return spec ? spec->field_types() : fields.types();
   }
 
@@ -46,7 +46,8 @@ class FixedReader final : public Reader {
   bool read(Batch& batch) override {
     const std::size_t size = format_.size;
     input_.fill(batch.storage, size);
-    while (input_.window().size() >= size && in_range()) {
+    while (input_.window().size() >= size && in_range() &&
+           batch.records.size() < input_.most_records()) {
       const std::string_view record = input_.window().substr(0, size);
       const std::uint64_t offset = input_.offset();
       input_.consume(size);
@@ -57,7 +58,7 @@ class FixedReader final : public Reader {
       }
     }
     format_.fields.add(input_, batch);
-    if (!in_range()) return false;
+    if (!in_range() || input_.window().size() >= size) return in_range();
     if (input_.exhausted() && !input_.window().empty() && !input_.has_grown()) {
       const std::uint64_t offset = input_.offset();
       const std::size_t left = input_.window().size();
@@ -74,7 +75,7 @@ class FixedReader final : public Reader {
 
   void decode(std::string_view record, std::uint64_t offset, Batch& batch) {
     try {
-      const std::size_t used = decoder_->measure(record, batch.arena);
+      const std::size_t used = decoder_->measure(record, batch);
       if (used < record.size())
         throw java::Fault(fmt::format("it takes only {} of its {} bytes", used, record.size()));
       decoder_->add(record, offset, batch);

@@ -18,9 +18,9 @@ PlainFields::PlainFields(const ReadRequest& request, Kind kind, bool takes_any_n
   }
 }
 
-std::vector<FieldType> PlainFields::types() const {
-  const std::vector<FieldType> all{{kind_}, {Kind::text}, {Kind::int64}};
-  std::vector<FieldType> types;
+std::vector<Type> PlainFields::types() const {
+  const std::vector<Type> all{{kind_}, {Kind::text}, {Kind::int64}};
+  std::vector<Type> types;
   types.reserve(wanted_.size());
   for (const Which which : wanted_) types.push_back(all[which]);
   return types;
@@ -28,12 +28,11 @@ std::vector<FieldType> PlainFields::types() const {
 
 void PlainFields::add(const Input& input, Batch& batch) const {
   if (wanted_.empty()) return;
-  const std::string_view path = batch.arena.copy(input.path());
+
   for (const Batch::Item& item : batch.records) {
-    const std::array all{
-        Field::of_bytes(item.bytes, kind_ == Kind::text ? Field::Form::text : Field::Form::bytes),
-        Field::of_bytes(path), Field::of_integer(static_cast<std::int64_t>(item.offset))};
-    for (const Which which : wanted_) batch.fields.push_back(all[which]);
+    const std::array all{Field::of_bytes(item.bytes, kind_), Field::of_bytes(input.path()),
+                         Field::of_integer(static_cast<std::int64_t>(item.offset))};
+    for (std::size_t i = 0; i < wanted_.size(); ++i) batch.add_field(i, all[wanted_[i]]);
   }
 }
 

@@ -30,7 +30,7 @@ class WholeFormat final : public InputFormat {
   }
   std::string why_not_cut(std::string_view /*head*/) const override { return "it is one record"; }
   Type record_type() const override { return {Kind::bytes}; }
-  std::vector<FieldType> field_types() const override { return fields_.types(); }
+  std::vector<Type> field_types() const override { return fields_.types(); }
 
  private:
   PlainFields fields_;

@@ -31,7 +31,12 @@ bool flags_any_byte(std::string_view bytes, Flag flag) {
   return (flags & repeated(0x80)) != 0;
 }
 
-inline bool is_ascii(std::string_view bytes) {
+[[gnu::always_inline]] inline bool is_ascii(std::string_view bytes) {
+  // Short text of varying length would mispredict the branches above.
+  if (const char* first = bytes.data(); bytes.size() - 1 < 16 && may_overread<16>(first)) {
+    const Uint128 text = leading_bytes(first, bytes.size());
+    return (static_cast<std::uint64_t>(text | text >> 64U) & repeated(0x80)) == 0;
+  }
   return !flags_any_byte(bytes, [](std::uint64_t word) { return word; });
 }
 

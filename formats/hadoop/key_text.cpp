@@ -27,7 +27,7 @@ std::string unhex(std::string_view text) {
 Field any_field(std::string_view text) {
   if (text == "null") return {};
   if (text == "true" || text == "false")
-    return Field::of_integer(text == "true" ? 1 : 0, Field::Form::boolean);
+    return Field::of_integer(text == "true" ? 1 : 0, Kind::boolean);
   if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"'))
     return Field::of_bytes(text.substr(1, text.size() - 2));
   try {

@@ -43,14 +43,14 @@ class SequenceFormat final : public InputFormat {
   Type record_type() const override {
     return layout ? Type{Kind::record, {}, {}, layout} : Type{Kind::bytes};
   }
-  std::vector<FieldType> field_types() const override {
+  std::vector<Type> field_types() const override {
     return layout ? layout->schema().selected_types()
-                  : std::vector<FieldType>(request.fields.size());
+                  : std::vector(request.fields.size(), Type{Kind::text});
   }
 
   std::size_t working_bytes() const override { return working_bytes_; }
   bool ignores(std::string_view /*schema*/) const override {
-    return layout && (request.make_framer || !PairLayout::takes_schema(layout->header()));
+    return layout && (request.decode != nullptr || !PairLayout::takes_schema(layout->header()));
   }
 
   ReadRequest request;
@@ -71,7 +71,7 @@ class SequenceReader final : public Reader {
     const hadoop::Compression compression = pairs_->header().compression;
     for (hadoop::RawPair pair; pairs_->next(pair);) {
       try {
-        if (framer_) {
+        if (format_.request.decode != nullptr) {
           add_value(pair, compression, batch);
         } else {
           add_pair(pair, compression, *walker_, batch);
@@ -99,11 +99,8 @@ class SequenceReader final : public Reader {
           fmt::format("it has {} and {}, but {}, or their schemas differ; one run reads one layout",
                       header.key_class, header.value_class, format_.first_file));
     }
-    if (format_.request.make_framer) {
-      framer_ = format_.request.make_framer();
-      is_wrapped_ = java::find_writable(header.value_class) == &java::writable_for(Kind::bytes) &&
-                    header.metadata_at(hadoop::metadata::value_form) != "bare";
-    }
+    is_wrapped_ = java::find_writable(header.value_class) == &java::writable_for(Kind::bytes) &&
+                  header.metadata_at(hadoop::metadata::value_form) != "bare";
     walker_ = std::make_unique<java::Walker<false>>(format_.layout->schema());
     pairs_ = std::move(pairs);
     return true;
@@ -112,14 +109,14 @@ class SequenceReader final : public Reader {
   /// For a job that decodes the value as its own struct.
   void add_value(const hadoop::RawPair& pair, hadoop::Compression compression, Batch& batch) {
     java::DataInput in(pair.value);
-    const std::string_view value =
+    std::string_view value =
         is_wrapped_ ? in.read_bytes(java::DataInput::as_count(in.read_int())) : pair.value;
-    if (const std::size_t used = framer_(value); used < value.size()) {
+    if (compression == hadoop::Compression::record) value = batch.arena.copy(value);
+    if (const std::size_t used = format_.request.decode(value, batch); used < value.size()) {
       throw java::Fault(fmt::format("{} of the value's {} bytes are left unread",
                                     value.size() - used, value.size()));
     }
-    batch.add(compression == hadoop::Compression::record ? batch.arena.copy(value) : value,
-              pair.offset);
+    batch.add(value, pair.offset);
   }
 
   void add_pair(hadoop::RawPair pair, hadoop::Compression compression, java::Walker<false>& walker,
@@ -128,22 +125,21 @@ class SequenceReader final : public Reader {
     std::string_view record;
     if (compression == hadoop::Compression::none) {
       record = {pair.key.data() - sizeof(std::int32_t), pair.value.data() + pair.value.size()};
-    } else if (compression == hadoop::Compression::record ||
-               format_.request.shape != ReadRequest::Shape::fields) {
+    } else if (compression == hadoop::Compression::record || format_.request.wants_bytes()) {
       record = PairLayout::join(pair, batch.arena);
       pair = PairLayout::split(record);
     }
     walker.walk_all(format_.layout->key(), pair.key, batch.arena);
     walker.walk_all(format_.layout->value(), pair.value, batch.arena);
     batch.add(record, offset);
-    walker.add_selected(batch.fields);
+    walker.add_selected(batch);
   }
 
   Input& input_;
   const SequenceFormat& format_;
   std::unique_ptr<hadoop::PairReader> pairs_;
   std::unique_ptr<java::Walker<false>> walker_;
-  Framer framer_;
+
   bool is_wrapped_ = false;
 };
 

@@ -19,7 +19,10 @@ class JavaReader final : public Reader {
     // Running out of bytes throws, which is slow, so stop where the next record might.
     const std::size_t reserve = input_.exhausted() ? 0 : std::min(largest_, window.size() / 4);
     try {
-      while (input_.window().size() > reserve) add_record(batch);
+      for (std::size_t room = input_.most_records(); input_.window().size() > reserve; --room) {
+        if (room == 0) return true;
+        add_record(batch);
+      }
     } catch (const java::Fault& fault) {
       const std::uint64_t needed =
           input_.window().size() + std::min<std::uint64_t>(fault.missing, 2 * max_record_size);
@@ -38,7 +41,7 @@ class JavaReader final : public Reader {
 
  private:
   void add_record(Batch& batch) {
-    const std::size_t size = decoder_.measure(input_.window(), batch.arena);
+    const std::size_t size = decoder_.measure(input_.window(), batch);
     if (size == 0) throw java::Fault("it takes no bytes, so the file would never end");
     decoder_.add(input_.window().substr(0, size), input_.offset(), batch);
     input_.consume(size);
@@ -76,7 +79,7 @@ class JavaFormat final : public InputFormat {
     return "Java records have no marks between them";
   }
   Type record_type() const override { return spec_.record_type(); }
-  std::vector<FieldType> field_types() const override { return spec_.field_types(); }
+  std::vector<Type> field_types() const override { return spec_.field_types(); }
 
  private:
   java::RecordSpec spec_;

@@ -7,8 +7,7 @@ namespace {
 
 class SchemaLayout final : public Layout {
  public:
-  SchemaLayout(std::shared_ptr<const Schema> schema, bool is_from_java)
-      : schema_(std::move(schema)), is_from_java_(is_from_java) {}
+  explicit SchemaLayout(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)) {}
 
   std::vector<std::string> columns() const override {
     return field_names(schema_->root().children);
@@ -21,37 +20,34 @@ class SchemaLayout final : public Layout {
     JsonWriter json(line);
     describe(record, json);
   }
-  Storage storage() const override { return {"", schema_->text(), is_from_java_}; }
+  Storage storage() const override { return {"", schema_->text(), true}; }
 
  private:
   std::shared_ptr<const Schema> schema_;
-  bool is_from_java_;
 };
 
 }  // namespace
 
-Type type_of(std::shared_ptr<const Schema> schema, bool is_from_java) {
-  return {Kind::record, {}, {}, std::make_shared<SchemaLayout>(std::move(schema), is_from_java)};
+Type RecordSpec::record_type() const {
+  return schema_ ? Type{Kind::record, {}, {}, std::make_shared<SchemaLayout>(schema_)}
+                 : Type{Kind::bytes};
 }
 
-RecordSpec::RecordSpec(const ReaderSetup& setup) : make_framer_(setup.request.make_framer) {
+RecordSpec::RecordSpec(const ReaderSetup& setup) : decode_(setup.request.decode) {
   if (!is_given(setup.options, setup.request)) {
     throw UsageError("Java records say nothing of their own layout; give it with --schema FILE");
   }
-  if (make_framer_ && setup.options.settings.has(schema_setting)) {
+  if (decode_ != nullptr && setup.options.settings.has(schema_setting)) {
     throw UsageError("this job reads its records as a C++ struct, so it takes no --schema");
   }
-  if (!make_framer_)
+  if (decode_ == nullptr)
     schema_ = std::make_shared<Schema>(Schema::load(setup.options).selecting(setup.request.fields));
 }
 
-RecordDecoder::RecordDecoder(const RecordSpec& spec) {
-  if (spec.schema_) {
-    walker_.emplace(*spec.schema_);
-    root_ = &spec.schema_->root();
-  } else {
-    framer_ = spec.make_framer_();
-  }
+RecordDecoder::RecordDecoder(const RecordSpec& spec) : decode_(spec.decode_) {
+  if (!spec.schema_) return;
+  walker_.emplace(*spec.schema_);
+  root_ = &spec.schema_->root();
 }
 
 }  // namespace sheaf::java

@@ -8,27 +8,24 @@
 
 namespace sheaf::java {
 
-/// The type of records that a schema describes.
-Type type_of(std::shared_ptr<const Schema> schema, bool is_from_java = true);
-
 /// How a job's Java records are laid out: by its own struct, or by --schema.
 class RecordSpec {
  public:
   static bool is_given(const Options& options, const ReadRequest& request) {
-    return request.make_framer || options.settings.has(schema_setting);
+    return request.decode != nullptr || options.settings.has(schema_setting);
   }
   explicit RecordSpec(const ReaderSetup& setup);
 
-  Type record_type() const { return schema_ ? type_of(schema_) : Type{Kind::bytes}; }
-  std::vector<FieldType> field_types() const {
-    return schema_ ? schema_->selected_types() : std::vector<FieldType>{};
+  Type record_type() const;
+  std::vector<Type> field_types() const {
+    return schema_ ? schema_->selected_types() : std::vector<Type>{};
   }
 
  private:
   friend class RecordDecoder;
 
   std::shared_ptr<const Schema> schema_;
-  std::function<Framer()> make_framer_;
+  decltype(ReadRequest::decode) decode_;
 };
 
 /// Belongs to one thread.
@@ -38,20 +35,20 @@ class RecordDecoder {
   explicit RecordDecoder(const RecordSpec& spec);
 
   /// The size of the record at the front of `bytes`. Throws Fault.
-  std::size_t measure(std::string_view bytes, Arena& arena) {
-    if (!walker_) return framer_(bytes);
+  std::size_t measure(std::string_view bytes, Batch& batch) {
+    if (!walker_) return decode_(bytes, batch);
     DataInput in(bytes);
-    walker_->walk(*root_, in, arena);
+    walker_->walk(*root_, in, batch.arena);
     return in.position();
   }
   /// Adds the record that was measured last, with its fields.
   void add(std::string_view record, std::uint64_t offset, Batch& batch) const {
     batch.add(record, offset);
-    if (walker_) walker_->add_selected(batch.fields);
+    if (walker_) walker_->add_selected(batch);
   }
 
  private:
-  Framer framer_;
+  decltype(ReadRequest::decode) decode_;
   std::optional<Walker<false>> walker_;
   const Node* root_ = nullptr;
 };

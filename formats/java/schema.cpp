@@ -69,21 +69,31 @@ Kind kind_of(Op op) {
   }
 }
 
-FieldType type_of(const FoundField& found) {
-  FieldType type{kind_of(found.nodes.front()->op), found.may_be_absent};
+Type type_of(const FoundField& found) {
+  Kind usual = kind_of(found.nodes.front()->op);
+  bool is_nullable = found.may_be_absent;
+  bool varies = false;
   for (const Node* node : found.nodes) {
-    type.nullable |= node->op == Op::string || node->op == Op::compressed_bytes ||
-                     node->op == Op::compressed_string;
+    is_nullable |= node->op == Op::string || node->op == Op::compressed_bytes ||
+                   node->op == Op::compressed_string;
     const Kind kind = kind_of(node->op);
-    if (kind == type.kind) continue;
-    if (sheaf::is_integer(kind) && sheaf::is_integer(type.kind)) {
-      type.kind = Kind::int64;
+    if (kind == usual) continue;
+    if (sheaf::is_integer(kind) && sheaf::is_integer(usual)) {
+      usual = Kind::int64;
     } else {
-      type.varies = true;
-      type.kind = is_string(kind) || is_string(type.kind) ? Kind::text : Kind::float64;
+      varies = true;
+      usual = is_string(kind) || is_string(usual) ? Kind::text : Kind::float64;
     }
   }
-  return type;
+  const Type type = varies ? Type{Kind::any, {{usual}}} : Type{usual};
+  return is_nullable ? Type{Kind::optional, {type}} : type;
+}
+
+std::size_t fixed_size(Op op) {
+  if (op == Op::int8 || op == Op::uint8 || op == Op::boolean) return 1;
+  if (op == Op::int16 || op == Op::uint16) return 2;
+  if (op == Op::int32 || op == Op::float32) return 4;
+  return op == Op::int64 || op == Op::float64 ? 8 : 0;
 }
 
 bool take_bytes(std::span<const Node> fields) {
@@ -121,6 +131,7 @@ std::vector<Slot> prepare(Node& node) {
     case Op::map: node.takes_bytes = node.count_op != Op::null; break;
     default: node.takes_bytes = true;
   }
+  node.skipped_size = node.slots.empty() ? fixed_size(node.op) : 0;
   slots.insert(slots.end(), node.slots.begin(), node.slots.end());
   return slots;
 }

@@ -112,6 +112,7 @@ struct Node {
 
   // Set by Schema.
   bool takes_bytes = false;         // Whatever the data.
+  std::size_t skipped_size = 0;     // Of a number that nothing uses.
   std::vector<Slot> inner_slots{};  // To be emptied before a branch or an optional.
   std::vector<std::string> absent_if_true{};
   std::vector<std::string> absent_if_false{};
@@ -148,14 +149,14 @@ class Schema {
   Slot slot_count() const { return slot_count_; }
   const std::string& text() const { return text_; }
   const std::vector<Slot>& selected() const { return selected_; }
-  const std::vector<FieldType>& selected_types() const { return selected_types_; }
+  const std::vector<Type>& selected_types() const { return selected_types_; }
 
  private:
   Node root_;
   Slot slot_count_;
   std::string text_;
   std::vector<Slot> selected_;
-  std::vector<FieldType> selected_types_;
+  std::vector<Type> selected_types_;
 };
 
 /// A field's name as a schema must spell it.

@@ -12,7 +12,6 @@
 namespace sheaf::java {
 namespace {
 
-using Form = Field::Form;
 using Group = Visitor::Group;
 
 constexpr std::size_t max_empty_items = 1'000'000;
@@ -49,18 +48,17 @@ void add_values(const Condition& condition, std::map<std::string, Slot>& used) {
 }  // namespace
 
 template <bool Describes>
-[[gnu::always_inline]] inline void Walker<Describes>::put(const Node& node, const Field& field) {
+inline void Walker<Describes>::put(const Node& node, const Field& field) {
   for (const Slot slot : node.slots) slots_[static_cast<std::size_t>(slot)] = field;
   if constexpr (Describes) visitor_->field(field);
 }
 
 template <bool Describes>
-[[gnu::always_inline]] inline void Walker<Describes>::put_bytes(const Node& node,
-                                                                std::string_view bytes, Form form,
-                                                                bool lasts) {
+inline void Walker<Describes>::put_bytes(const Node& node, std::string_view bytes, Kind kind,
+                                         bool lasts) {
   if (!Describes && node.slots.empty()) return;
   if (!Describes && (!lasts || inflated_depth_ > 0)) bytes = arena_->copy(bytes);
-  put(node, Field::of_bytes(bytes, form));
+  put(node, Field::of_bytes(bytes, kind));
 }
 
 template <bool Describes>
@@ -77,8 +75,7 @@ const Field& Walker<Describes>::value_of(const Operand& operand) const {
 }
 
 template <bool Describes>
-[[gnu::always_inline]] inline std::size_t Walker<Describes>::read_count(const Node& node,
-                                                                        DataInput& in) const {
+inline std::size_t Walker<Describes>::read_count(const Node& node, DataInput& in) const {
   if (node.count_op != Op::null) return DataInput::as_count(read_integer(node.count_op, in));
   if (node.count.slot != no_slot) return DataInput::as_count(value_of(node.count).integer);
   return static_cast<std::size_t>(node.count.number);
@@ -106,20 +103,20 @@ bool Walker<Describes>::holds(const Condition& condition) const {
 
 /// The common types are inlined into the loops over fields and items.
 template <bool Describes>
-[[gnu::always_inline]] inline void Walker<Describes>::step(const Node& node, DataInput& in) {
+inline void Walker<Describes>::step(const Node& node, DataInput& in) {
   switch (node.op) {
     case Op::int8: put(node, Field::of_integer(in.read_byte())); break;
     case Op::int16: put(node, Field::of_integer(in.read_short())); break;
     case Op::int32: put(node, Field::of_integer(in.read_int())); break;
     case Op::int64: put(node, Field::of_integer(in.read_long())); break;
-    case Op::boolean: put(node, Field::of_integer(in.read_boolean() ? 1 : 0, Form::boolean)); break;
-    case Op::float32: put(node, Field::of_real(in.read_float(), Form::float32)); break;
+    case Op::boolean: put(node, Field::of_integer(in.read_boolean() ? 1 : 0, Kind::boolean)); break;
+    case Op::float32: put(node, Field::of_real(in.read_float(), Kind::float32)); break;
     case Op::float64: put(node, Field::of_real(in.read_double())); break;
-    case Op::text: put_bytes(node, in.read_text(), Form::text); break;
-    case Op::bytes: put_bytes(node, in.read_bytes(read_count(node, in)), Form::bytes); break;
+    case Op::text: put_bytes(node, in.read_text(), Kind::text); break;
+    case Op::bytes: put_bytes(node, in.read_bytes(read_count(node, in)), Kind::bytes); break;
     case Op::utf:
       if (const std::string_view bytes = in.read_modified_utf8(); is_ascii(bytes)) {
-        put_bytes(node, bytes, Form::text);
+        put_bytes(node, bytes, Kind::text);
       } else {
         step_java_string(node, bytes);
       }
@@ -141,12 +138,12 @@ void Walker<Describes>::step_rare(const Node& node, DataInput& in) {
     case Op::char16: step_java_string(node, in.read_bytes(2)); break;
     case Op::latin1: step_java_string(node, in.read_bytes(read_count(node, in))); break;
     case Op::chars: step_java_string(node, in.read_bytes(2 * read_count(node, in))); break;
-    case Op::md5: put_bytes(node, in.read_bytes(16), Form::bytes); break;
-    case Op::rest: put_bytes(node, in.read_bytes(in.remaining()), Form::bytes); break;
+    case Op::md5: put_bytes(node, in.read_bytes(16), Kind::bytes); break;
+    case Op::rest: put_bytes(node, in.read_bytes(in.remaining()), Kind::bytes); break;
     case Op::null: put(node, {}); break;
     case Op::string:
       if (const std::optional<std::string_view> text = read_nullable(in)) {
-        put_bytes(node, *text, Form::text);
+        put_bytes(node, *text, Kind::text);
       } else {
         put(node, {});
       }
@@ -155,7 +152,7 @@ void Walker<Describes>::step_rare(const Node& node, DataInput& in) {
       if constexpr (Describes) {
         describe_json(in.read_text(), *visitor_);
       } else {
-        put_bytes(node, in.read_text(), Form::text);
+        put_bytes(node, in.read_text(), Kind::text);
       }
       break;
     case Op::encoded: {
@@ -198,6 +195,10 @@ void Walker<Describes>::step_rare(const Node& node, DataInput& in) {
 template <bool Describes>
 void Walker<Describes>::step_fields(const std::vector<Node>& fields, DataInput& in) {
   for (const Node& field : fields) {
+    if (!Describes && field.skipped_size - 1 < in.remaining()) {
+      in.read_bytes(field.skipped_size);
+      continue;
+    }
     try {
       if constexpr (Describes) {
         if (field.op < Op::branch) visitor_->name(field.name);
@@ -264,7 +265,7 @@ void Walker<Describes>::step_java_string(const Node& node, std::string_view byte
   if constexpr (Describes) {
     visitor_->java_string(text_);
   } else {
-    put_bytes(node, text_, Form::text, false);
+    put_bytes(node, text_, Kind::text, false);
   }
 }
 
@@ -307,7 +308,7 @@ void Walker<Describes>::step_compressed(const Node& node, DataInput& in) {
   if (holds_node) {
     step_inner(node.children.front(), inflated.view());
   } else {
-    put_bytes(node, inflated.view(), node.op == Op::compressed_bytes ? Form::bytes : Form::text);
+    put_bytes(node, inflated.view(), node.op == Op::compressed_bytes ? Kind::bytes : Kind::text);
   }
   --inflated_depth_;
 }
@@ -342,6 +343,7 @@ void Walker<Describes>::start(Arena& arena) {
 template <bool Describes>
 void Walker<Describes>::walk(const Node& node, DataInput& in, Arena& arena) {
   start(arena);
+  if (!Describes && node.op == Op::record) return step_fields(node.children, in);
   step(node, in);
 }
 

@@ -28,14 +28,14 @@ class Walker {
   /// The same for a value that must take all of `bytes`.
   void walk_all(const Node& node, std::string_view bytes, Arena& arena);
   /// Adds the schema's selected fields, as the last walks left them.
-  void add_selected(std::vector<Field>& fields) const {
-    for (const Slot slot : schema_.selected())
-      fields.emplace_back(slots_[static_cast<std::size_t>(slot)]);
+  void add_selected(Batch& batch) const {
+    for (std::size_t column = 0; const Slot slot : schema_.selected())
+      batch.add_field(column++, slots_[static_cast<std::size_t>(slot)]);
   }
 
  private:
   void start(Arena& arena);
-  void step(const Node& node, DataInput& in);
+  [[gnu::always_inline]] void step(const Node& node, DataInput& in);
   void step_rare(const Node& node, DataInput& in);
   void step_fields(const std::vector<Node>& fields, DataInput& in);
   void step_branch(const Node& node, DataInput& in);
@@ -45,10 +45,11 @@ class Walker {
   void step_writable_map(const Node& node, DataInput& in);
   void step_java_string(const Node& node, std::string_view bytes);
 
-  void put(const Node& node, const Field& field);
-  void put_bytes(const Node& node, std::string_view bytes, Field::Form form, bool lasts = true);
+  [[gnu::always_inline]] void put(const Node& node, const Field& field);
+  [[gnu::always_inline]] void put_bytes(const Node& node, std::string_view bytes, Kind kind,
+                                        bool lasts = true);
   void empty_slots(const Node& node);
-  std::size_t read_count(const Node& node, DataInput& in) const;
+  [[gnu::always_inline]] std::size_t read_count(const Node& node, DataInput& in) const;
   const Field& value_of(const Operand& operand) const;
   bool holds(const Condition& condition) const;
 

@@ -60,26 +60,33 @@ void CellVisitor::end() {
   nested_.clear();
 }
 
-const Type& unwrapped(const Type& type) {
-  return type.kind == Kind::descending || type.kind == Kind::optional
-             ? unwrapped(type.parts.front())
-             : type;
-}
-
 void append_text(const Field& field, Buffer& out) {
-  switch (field.form) {
-    case Field::Form::null: out.append("null"); break;
-    case Field::Form::boolean: out.append(field.integer != 0 ? "true" : "false"); break;
-    case Field::Form::integer: append_integer(field.integer, out); break;
-    case Field::Form::float32:
-    case Field::Form::float64: append_java_real(field, out); break;
-    case Field::Form::text: out.append(field.bytes); break;
-    case Field::Form::bytes:
+  switch (field.kind) {
+    case Kind::null: out.append("null"); break;
+    case Kind::boolean: out.append(field.integer != 0 ? "true" : "false"); break;
+    case Kind::int64: append_integer(field.integer, out); break;
+    case Kind::float32:
+    case Kind::float64: append_java_real(field, out); break;
+    case Kind::text: out.append(field.bytes); break;
+    default:
       for (std::size_t i = 0; i < field.bytes.size(); ++i) {
         if (i > 0) out.push_back(' ');
         append_hex(field.bytes.substr(i, 1), out);
       }
   }
+}
+
+std::string_view text_of_cell(const Field& field, Buffer& scratch) {
+  if (field.kind == Kind::text) return field.bytes;
+  const std::size_t start = scratch.size();
+  if (field.kind == Kind::bytes) {
+    append_hex(field.bytes, scratch);
+  } else if (field.is_real()) {
+    append_real(field, scratch);
+  } else if (!field.is_null()) {
+    append_text(field, scratch);
+  }
+  return scratch.view().substr(start);
 }
 
 void append_text(const Type& type, std::string_view encoded, Buffer& out) {

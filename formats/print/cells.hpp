@@ -44,8 +44,8 @@ class TabbedCells final : public CellVisitor {
   bool first_ = true;
 };
 
-/// The type under any descending or optional wrappers.
-const Type& unwrapped(const Type& type);
+/// What a cell of CSV says for the field. It points into the field or the end of `scratch`.
+std::string_view text_of_cell(const Field& field, Buffer& scratch);
 
 /// Appends Java's toString of a scalar.
 void append_text(const Field& field, Buffer& out);

@@ -89,6 +89,8 @@ void append_json(const Type& type, std::string_view encoded, Buffer& out) {
   describe(type, encoded, json);
 }
 
+std::unique_ptr<Visitor> json_writer(Buffer& out) { return std::make_unique<JsonWriter>(out); }
+
 void JsonWriter::start_value() {
   if (open_.empty() || open_.back().group == Group::record) return;
   Open& open = open_.back();
@@ -100,20 +102,20 @@ void JsonWriter::start_value() {
 
 void JsonWriter::field(const Field& field) {
   start_value();
-  switch (field.form) {
-    case Field::Form::null: out_.append("null"); break;
-    case Field::Form::boolean: out_.append(field.integer != 0 ? "true" : "false"); break;
-    case Field::Form::integer: append_integer(field.integer, out_); break;
-    case Field::Form::float32:
-    case Field::Form::float64: {
+  switch (field.kind) {
+    case Kind::null: out_.append("null"); break;
+    case Kind::boolean: out_.append(field.integer != 0 ? "true" : "false"); break;
+    case Kind::int64: append_integer(field.integer, out_); break;
+    case Kind::float32:
+    case Kind::float64: {
       const std::string_view quote = std::isfinite(field.real) ? "" : "\"";
       out_.append(quote);
       append_real(field, out_);
       out_.append(quote);
       break;
     }
-    case Field::Form::bytes: append_quoted_hex(field.bytes, out_); break;
-    case Field::Form::text:
+    case Kind::bytes: append_quoted_hex(field.bytes, out_); break;
+    default:
       if (append_plain_string(field.bytes, out_)) break;
       if (is_utf8(field.bytes)) {
         append_escaped_string(field.bytes, out_);

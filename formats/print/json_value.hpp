@@ -15,7 +15,7 @@ inline std::optional<Field> scalar_of(simdjson::dom::element element) {
   switch (element.type()) {
     case dom::element_type::NULL_VALUE: return Field{};
     case dom::element_type::BOOL:
-      return Field::of_integer(element.get_bool().value_unsafe() ? 1 : 0, Field::Form::boolean);
+      return Field::of_integer(element.get_bool().value_unsafe() ? 1 : 0, Kind::boolean);
     case dom::element_type::INT64: return Field::of_integer(element.get_int64().value_unsafe());
     case dom::element_type::DOUBLE: return Field::of_real(element.get_double().value_unsafe());
     case dom::element_type::STRING: return Field::of_bytes(element.get_string().value_unsafe());

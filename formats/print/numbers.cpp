@@ -14,8 +14,8 @@ std::string_view shortest(const Field& real, Digits& digits, Format... format) {
   const auto print = [&](auto value) {
     return std::to_chars(digits.begin(), digits.end(), value, format...).ptr;
   };
-  return {digits.data(), real.form == Field::Form::float32 ? print(static_cast<float>(real.real))
-                                                           : print(real.real)};
+  return {digits.data(),
+          real.kind == Kind::float32 ? print(static_cast<float>(real.real)) : print(real.real)};
 }
 
 void append_with_point(std::string_view number, Buffer& out) {

@@ -4,11 +4,10 @@
 
 #include "detect/utf8.hpp"
 #include "entries.hpp"
-#include "java/record_decoder.hpp"
 #include "sheaf/fields.hpp"
-#include "sheaf/java/data_output.hpp"
 #include "text/csv_header.hpp"
 #include "text/csv_rows.hpp"
+#include "text/row_layout.hpp"
 #include "text/text_format.hpp"
 
 namespace sheaf {
@@ -33,13 +32,10 @@ CsvHeader take_header(Input& input, LineSplitter& lines, Buffer& storage, const 
   }
 }
 
-/// A row is handed on as a Java record of Text fields, so all that serves schemas serves CSV too.
 class CsvFormat final : public TextFormat {
  public:
   explicit CsvFormat(const ReaderSetup& setup)
-      : TextFormat(setup),
-        options(setup.options),
-        packs_rows(setup.request.shape != ReadRequest::Shape::fields) {
+      : TextFormat(setup), options(setup.options), packs_rows(setup.request.wants_bytes()) {
     if (const std::string separator = options.settings.text(separator_setting);
         separator.size() > 1 || separator == "\"") {
       throw UsageError("--reader csv takes a --separator of one character");
@@ -68,14 +64,8 @@ class CsvFormat final : public TextFormat {
   std::string why_not_cut(std::string_view /*head*/) const override {
     return "a line break in CSV may be inside a quoted cell";
   }
-  Type record_type() const override {
-    std::string schema = "record Row {\n";
-    for (const std::string& name : columns) schema += "  text " + java::quote_name(name) + "\n";
-    return java::type_of(
-        std::make_shared<java::Schema>(java::Schema::parse(schema + "}\n", "the CSV header")),
-        false);
-  }
-  std::vector<FieldType> field_types() const override { return {wanted.size(), {.untyped = true}}; }
+  Type record_type() const override { return row_type(columns); }
+  std::vector<Type> field_types() const override { return {wanted.size(), Type{Kind::cell}}; }
   /// The head of a file is read, and so decoded, as one batch.
   std::size_t working_bytes() const override { return 6 * csv_head_size; }
 
@@ -151,14 +141,12 @@ class CsvReader final : public TextReader {
     std::string_view record;
     if (format_.packs_rows) {
       packed_.clear();
-      for (const std::size_t place : places_) java::DataOutput(packed_).write_text(cells[place]);
+      for (const std::size_t place : places_) append_cell(cells[place], packed_);
       record = batch.arena.copy(packed_.view());
     }
     batch.add(record, row_offset_);
-    for (const std::size_t place : wanted_places_) {
-      batch.fields.push_back(Field::of_bytes(
-          rows.cells_are_in_line() ? cells[place] : batch.arena.copy(cells[place])));
-    }
+    for (std::size_t i = 0; i < wanted_places_.size(); ++i)
+      batch.add_field(i, Field::of_bytes(cells[wanted_places_[i]]));
   }
 
   const CsvFormat& format_;
@@ -179,7 +167,7 @@ std::unique_ptr<Reader> CsvFormat::open(Input& input) const {
 
 ReaderEntry csv_reader() {
   const auto recognises = [](const Probe& probe) {
-    return probe.request.wants_fields() && (probe.suffix == ".csv" || probe.suffix == ".tsv");
+    return probe.request.wants_table() && (probe.suffix == ".csv" || probe.suffix == ".tsv");
   };
   return {make_format<CsvFormat>,
           recognises,

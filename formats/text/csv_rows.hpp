@@ -1,9 +1,6 @@
 #pragma once
 
-#include <csv.h>
-
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,40 +9,36 @@
 
 namespace sheaf {
 
-/// Makes rows of cells from lines, by RFC 4180. libcsv parses each row whose cells are not
-/// plain stretches of one line.
+/// Makes rows of cells from lines, by RFC 4180. A quote is special only at the start of a cell.
 class CsvRows {
  public:
   /// `padded` is for files that put spaces around their separators.
-  CsvRows(char separator, bool padded);
-  CsvRows(const CsvRows&) = delete;
-  CsvRows& operator=(const CsvRows&) = delete;
-  ~CsvRows() { csv_free(&parser_); }
+  CsvRows(char separator, bool padded) : separator_(separator), padded_(padded) {}
 
   /// Takes a line and what ended it, and says whether it completes a row.
   /// Throws Malformed, and then starts afresh.
   bool add_line(std::string_view line, std::string_view line_end);
+
   /// Whether a quoted cell is still open.
-  bool is_inside_row() const { return inside_row_; }
-  /// Of the completed row. They last until the next call.
+  bool is_inside_row() const { return in_quotes_; }
+  /// Of the completed row. They last as long as its last line, and until the next call.
   std::span<const std::string_view> cells() const { return cells_; }
-  /// Whether they point into the line.
-  bool cells_are_in_line() const { return in_line_; }
 
  private:
-  void reset();
-  bool split_plain(std::string_view line);
-  void parse(std::string_view text);
+  std::size_t next_mark(std::string_view line, char wanted, std::size_t from);
+  std::size_t skip_padding(std::string_view line, std::size_t from) const;
+  std::size_t close_quotes(std::string_view line, std::size_t from);
+  void hold_over(std::string_view line_end);
 
   char separator_;
   bool padded_;
-  csv_parser parser_{};
-  bool inside_row_ = false;
-  bool in_line_ = true;
-  std::size_t row_bytes_ = 0;
+  bool in_quotes_ = false;
+  std::vector<std::uint32_t> marks_;  // The places of a line's separators and quotes, and its end.
+  const std::uint32_t* mark_ = nullptr;
   std::vector<std::string_view> cells_;
-  std::vector<std::uint32_t> marks_;
-  Arena unquoted_;
+  std::size_t held_cells_ = 0;  // So many lie in copies_, because their lines are gone.
+  Buffer open_cell_;            // What it has so far, unless that is one stretch of this line.
+  Arena copies_;
 };
 
 inline std::string_view without_spaces(std::string_view cell) {

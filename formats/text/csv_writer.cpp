@@ -5,7 +5,6 @@
 
 #include "entries.hpp"
 #include "print/cells.hpp"
-#include "print/numbers.hpp"
 #include "sheaf/formats.hpp"
 #include "sheaf/scan.hpp"
 #include "text/line_writer.hpp"
@@ -88,14 +87,10 @@ class Side final : public CellVisitor {
     if (next_ == cells_.size())
       throw Error("a record has more values than columns; --writer jsonl can carry it");
     Buffer& out = cells_[next_++];
-    if (field.form == Field::Form::text) {
+    if (field.kind == Kind::text) {
       append_cell(field.bytes, guards_formulas_, out);
-    } else if (field.form == Field::Form::bytes) {
-      append_hex(field.bytes, out);
-    } else if (field.is_real()) {
-      append_real(field, out);
-    } else if (!field.is_null()) {
-      append_text(field, out);
+    } else {
+      text_of_cell(field, out);
     }
   }
 

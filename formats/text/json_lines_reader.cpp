@@ -6,10 +6,12 @@
 
 #include "entries.hpp"
 #include "java/writables.hpp"
+#include "print/cells.hpp"
 #include "print/json.hpp"
 #include "print/json_value.hpp"
 #include "sheaf/fields.hpp"
 #include "sheaf/java/data_output.hpp"
+#include "text/row_layout.hpp"
 #include "text/text_format.hpp"
 
 namespace sheaf {
@@ -101,16 +103,19 @@ class JsonLinesFormat final : public TextFormat {
       // With no record to go by, any name will do.
       paths.push_back(sample.paths.empty() ? name : sample.paths[find_sampled(sample, name)]);
       const Kind kind = sample.kinds[paths.back()];
-      types_.push_back({kind == Kind::null ? Kind::text : kind, true, true});
+      types_.push_back({Kind::optional, {{Kind::any, {{kind == Kind::null ? Kind::text : kind}}}}});
     }
-    layout_ = std::make_shared<JsonLayout>(std::move(sample.columns));
+    if (setup.request.only_cells) cell_names = sample.columns;
+    type_ = cell_names ? row_type(*cell_names)
+                       : Type{Kind::record, {}, {}, std::make_shared<JsonLayout>(sample.columns)};
   }
 
   std::unique_ptr<Reader> open(Input& input) const override;
-  Type record_type() const override { return {Kind::record, {}, {}, layout_}; }
-  std::vector<FieldType> field_types() const override { return types_; }
+  Type record_type() const override { return type_; }
+  std::vector<Type> field_types() const override { return types_; }
 
   std::vector<std::string> paths;
+  std::optional<std::vector<std::string>> cell_names;  // Set where records are handed on as rows.
 
  private:
   static std::size_t find_sampled(const SeenNames& sample, const std::string& name) {
@@ -139,8 +144,8 @@ class JsonLinesFormat final : public TextFormat {
     }
   }
 
-  std::vector<FieldType> types_;
-  std::shared_ptr<const Layout> layout_;
+  std::vector<Type> types_;
+  Type type_;
 };
 
 class JsonLinesReader final : public TextReader {
@@ -159,23 +164,59 @@ class JsonLinesReader final : public TextReader {
       }
       if (!format_.paths.empty() && !record.is_object())
         fail_line(offset, "the line " + excerpt(line) + " is not a JSON object");
-      batch.add(line, offset);
-      for (const std::string& path : format_.paths)
-        batch.fields.push_back(field_at(record, path, batch.arena));
+      batch.add(
+          format_.cell_names ? batch.arena.copy(row_of(record, *format_.cell_names, offset)) : line,
+          offset);
+      for (std::size_t column = 0; const std::string& path : format_.paths) {
+        const std::optional<dom::element> element = find_path(record, path);
+        batch.add_field(column++, element ? field_of(*element) : Field{});
+      }
     });
   }
 
  private:
-  static Field field_at(dom::element record, std::string_view path, Arena& arena) {
-    const std::optional<dom::element> element = find_path(record, path);
-    if (!element) return {};
-    const std::optional<Field> field = scalar_of(*element);
-    if (!field) return Field::of_bytes(arena.copy(simdjson::minify(*element)));
-    return field->form == Field::Form::text ? Field::of_bytes(arena.copy(field->bytes)) : *field;
+  /// It lasts until the next call.
+  Field field_of(dom::element element) {
+    const std::optional<Field> field = scalar_of(element);
+    return field ? *field : Field::of_bytes(nested_ = simdjson::minify(element));
+  }
+
+  /// The record has been parsed, so this spares a writer from parsing it again.
+  std::string_view row_of(dom::element record, std::span<const std::string> names,
+                          std::uint64_t offset) {
+    cells_.assign(names.size(), std::nullopt);
+    std::size_t next = 0;
+    const auto put = [&](std::string_view name, dom::element value) {
+      if (next == names.size() || names[next] != name)
+        next = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+      if (next == names.size()) {
+        throw Error(
+            fmt::format("{}: byte {}: the record has the field {}, which the first records lack, "
+                        "so it has no column; declare it with --columns, or use --writer jsonl",
+                        input().path(), offset, excerpt(name)));
+      }
+      cells_[next++] = value;
+    };
+    if (dom::object object; record.get(object) == simdjson::SUCCESS) {
+      for (const dom::key_value_pair member : object) put(member.key, member.value);
+    } else {
+      put(names.empty() ? std::string_view("value") : names.front(), record);
+    }
+
+    row_.clear();
+    for (const std::optional<dom::element>& cell : cells_) {
+      text_.clear();
+      append_cell(cell ? text_of_cell(field_of(*cell), text_) : "", row_);
+    }
+    return row_.view();
   }
 
   const JsonLinesFormat& format_;
   dom::parser parser_;
+  std::string nested_;
+  std::vector<std::optional<dom::element>> cells_;
+  Buffer text_;
+  Buffer row_;
 };
 
 std::unique_ptr<Reader> JsonLinesFormat::open(Input& input) const {
@@ -186,7 +227,7 @@ std::unique_ptr<Reader> JsonLinesFormat::open(Input& input) const {
 
 ReaderEntry json_lines_reader() {
   const auto recognises = [](const Probe& probe) {
-    return probe.request.wants_fields() &&
+    return probe.request.wants_table() &&
            (probe.suffix == ".jsonl" || probe.suffix == ".ndjson" || probe.suffix == ".json");
   };
   return {make_format<JsonLinesFormat>,

@@ -53,7 +53,7 @@ class KeyValueFormat final : public TextFormat {
 
   std::unique_ptr<Reader> open(Input& input) const override;
   Type record_type() const override { return {Kind::record, {}, {}, layout}; }
-  std::vector<FieldType> field_types() const override { return {wanted.size(), {.untyped = true}}; }
+  std::vector<Type> field_types() const override { return {wanted.size(), Type{Kind::cell}}; }
 
   std::shared_ptr<const KeyValueLayout> layout;
   std::vector<std::size_t> wanted;
@@ -68,8 +68,8 @@ class KeyValueReader final : public TextReader {
     return lines().split(batch.storage, [&](std::string_view line, std::uint64_t offset) {
       batch.add(line, offset);
       const auto sides = format_.layout->cut(line);
-      for (const std::size_t side : format_.wanted)
-        batch.fields.push_back(Field::of_bytes(sides.at(side)));
+      for (std::size_t column = 0; const std::size_t side : format_.wanted)
+        batch.add_field(column++, Field::of_bytes(sides.at(side)));
     });
   }
 

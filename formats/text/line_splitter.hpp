@@ -40,7 +40,9 @@ class LineSplitter {
   template <class OnLine>
   bool split(Buffer& storage, OnLine on_line) {
     fill(storage);
+    room_ = input_.most_records();
     const auto take = [&](std::size_t size, std::size_t end_size) {
+      --room_;
       const std::string_view line = input_.window().substr(0, size);
       const std::uint64_t offset = input_.offset();
       input_.consume(size + end_size);
@@ -50,10 +52,11 @@ class LineSplitter {
       split_at_bytes(take);
     } else {
       for (std::size_t size = 0;
-           in_range() && (size = find_delimiter()) != std::string_view::npos;) {
+           room_ > 0 && in_range() && (size = find_delimiter()) != std::string_view::npos;) {
         take(size, options_.delimiter.size());
       }
     }
+    if (room_ == 0) return in_range();
     if (has_unended_line()) take(input_.window().size(), 0);
     return finish_window();
   }
@@ -81,7 +84,7 @@ class LineSplitter {
         const std::size_t start = input_.offset() - base;
         const std::size_t end = from + ends[i];
         if (end < start) continue;  // The LF of a CRLF.
-        if (!in_range()) return;
+        if (!in_range() || room_ == 0) return;
         const bool is_crlf = text[end] != first && end + 1 < text.size() && text[end + 1] == '\n';
         take(end - start, is_crlf ? 2 : 1);
       }
@@ -106,6 +109,7 @@ class LineSplitter {
   bool started_ = false;
   std::uint64_t first_line_ = 0;  ///< Past a byte-order mark.
   std::size_t wanted_ = 1;
+  std::size_t room_ = 0;  // For more lines in this batch.
 };
 
 }  // namespace sheaf

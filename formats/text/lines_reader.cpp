@@ -10,11 +10,10 @@ class LinesFormat final : public TextFormat {
   explicit LinesFormat(const ReaderSetup& setup)
       : TextFormat(setup, true),
         fields(setup.request, Kind::text, setup.sample == nullptr && setup.options.reader.empty()),
-        in_blocks(setup.request.shape == ReadRequest::Shape::line_blocks &&
-                  text().delimiter.empty()) {}
+        in_blocks(setup.request.joins_lines && text().delimiter.empty()) {}
 
   std::unique_ptr<Reader> open(Input& input) const override;
-  std::vector<FieldType> field_types() const override { return fields.types(); }
+  std::vector<Type> field_types() const override { return fields.types(); }
 
   PlainFields fields;
   bool in_blocks;

@@ -19,7 +19,7 @@ class TextFormat : public InputFormat {
   /// `is_fallback` is for the format that a file gets when nothing speaks for any.
   explicit TextFormat(const ReaderSetup& setup, bool is_fallback = false) : text_(setup.options) {
     text_.is_assumed &= is_fallback;
-    if (setup.request.shape == ReadRequest::Shape::binary) {
+    if (setup.request.decode != nullptr) {
       throw UsageError("this job reads Java records: use --reader java, fixed or sequencefile");
     }
   }

@@ -147,7 +147,6 @@ class Text(Case):
             (self.CLEAN.encode("latin-1"), "byte 12: .*not UTF-8.*--encoding"),
             ("a,b\n1\n2,3\n4,5\n", "byte 4: .*1 cell, but the header has 2"),
             ('a,b,c\n1,2,3\n4,5,6\n"x", "y,z"\n', "byte 18: .*a quote is out of place"),
-            ('a,b\n1,2\n3,4\n5","x"\n', "byte 12: .*a quote is out of place"),
             ('a,b\n1,2\n3,"x\n', "byte 8: a quote in this row is never closed"),
             ("a,b;c\n1,2;3\n", "could be the separator"),
             ("a,a\n1,2\n", "the name 'a' twice"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -9,8 +10,6 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
-
-#include "sheaf/detail/overread.hpp"
 
 namespace sheaf {
 
@@ -56,6 +55,32 @@ void store_big_endian(char* to, T value) {
   store(to, swap_bytes(value));
 }
 
+/// Whether `Width` bytes may be loaded from `first`, of which only the first is known to exist.
+/// A load that stays inside a page cannot fault; the caller masks off what is not its own.
+/// Sanitizers do not know this rule, so their builds take the exact path.
+template <std::size_t Width>
+bool may_overread([[maybe_unused]] const char*& first) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(SHEAF_EXACT_LOADS)
+  return false;
+#else
+  constexpr std::size_t page = 4096;
+  asm("" : "+r"(first));  // Hides the object's bounds from the optimiser.
+  return reinterpret_cast<std::uintptr_t>(first) % page <= page - Width;
+#endif
+}
+
+/// The first `size` of 16 readable bytes, padded with zeros, as a number that sorts as they do.
+inline Uint128 leading_bytes(const char* bytes, std::size_t size) {
+  static constexpr auto masks = [] {
+    std::array<Uint128, 17> table{};
+    for (std::size_t i = 1; i < table.size(); ++i) table[i] = ~Uint128{0} << (128 - 8 * i);
+    return table;
+  }();
+  return (Uint128{load_big_endian<std::uint64_t>(bytes)} << 64U |
+          load_big_endian<std::uint64_t>(bytes + 8)) &
+         masks[size];
+}
+
 /// Copies `bytes` and returns the end of the copy. Unlike memcpy it accepts a null, empty view.
 inline char* copy_bytes(char* to, std::string_view bytes) {
   if (!bytes.empty()) std::memcpy(to, bytes.data(), bytes.size());
@@ -68,7 +93,7 @@ inline char* copy_bytes(char* to, std::string_view bytes) {
 inline char* copy_into_padded(char* to, std::string_view bytes) {
   using Half [[gnu::vector_size(16)]] = char;
   const char* from = bytes.data();
-  if (bytes.size() - 1 >= 2 * sizeof(Half) || !detail::may_overread<2 * sizeof(Half)>(from))
+  if (bytes.size() - 1 >= 2 * sizeof(Half) || !may_overread<2 * sizeof(Half)>(from))
     return copy_bytes(to, bytes);
   const auto first = load<Half>(from);
   const auto second = load<Half>(from + sizeof(Half));
@@ -101,6 +126,9 @@ class Buffer {
   std::size_t capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
   std::string_view view() const { return {data_, size_}; }
+  bool holds(const char* byte) const {
+    return std::bit_cast<std::size_t>(byte) - std::bit_cast<std::size_t>(data_) < size_;
+  }
 
   void clear() { size_ = 0; }
   void reserve(std::size_t capacity) {

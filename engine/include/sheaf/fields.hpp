@@ -20,6 +20,9 @@ std::optional<std::size_t> find_name(std::span<const std::string> names, std::st
 /// The same, but throws a UsageError that lists the fields.
 std::size_t find_field(std::span<const std::string> names, std::string_view name);
 
+/// The kind that a field's values have, or are likely to have. That of a cell is text.
+Kind usual_kind(const Type& field);
+
 /// An integer or a real. Text is parsed, and blank text is null. Throws Malformed.
 Field to_number(const Field& field);
 
@@ -46,11 +49,11 @@ class KeyFields {
   std::size_t size() const { return parts_.size(); }
 
   /// Settles the key's type. `types` are the reader's, and begin with those of names().
-  Type bind(std::span<const FieldType> types, Typing typing, Nulls nulls);
+  Type bind(std::span<const Type> types, Typing typing, Nulls nulls);
 
   /// The encoded key, which points into the fields or `scratch`. Throws Malformed.
   std::string_view encode(std::span<const Field> fields, Buffer& scratch) const {
-    if (is_plain_text_ && fields.front().form == Field::Form::text) return fields.front().bytes;
+    if (is_plain_text_ && fields.front().kind == Kind::text) return fields.front().bytes;
     return encode_parts(fields, scratch);
   }
 

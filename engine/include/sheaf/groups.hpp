@@ -23,18 +23,6 @@ class PairSource {
 /// How many leading bytes of an encoded key decide its group. Unset: all of them.
 using GroupSize = std::function<std::size_t(std::string_view key)>;
 
-/// The first `size` of 16 readable bytes, padded with zeros, as a number that sorts as they do.
-inline Uint128 leading_bytes(const char* bytes, std::size_t size) {
-  static constexpr auto masks = [] {
-    std::array<Uint128, 17> table{};
-    for (std::size_t i = 1; i < table.size(); ++i) table[i] = ~Uint128{0} << (128 - 8 * i);
-    return table;
-  }();
-  return (Uint128{load_big_endian<std::uint64_t>(bytes)} << 64U |
-          load_big_endian<std::uint64_t>(bytes + 8)) &
-         masks[size];
-}
-
 /// Equality with one branch for most keys, which must have 16 readable bytes after them.
 inline bool same_key(std::string_view left, std::string_view right) {
   const std::size_t size = std::min(left.size(), sizeof(Uint128));

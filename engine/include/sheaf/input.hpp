@@ -65,6 +65,9 @@ class Input {
   bool exhausted() const { return exhausted_; }
   /// Whether fill() has failed, so that nothing more can be read.
   bool is_broken() const { return broken_; }
+  /// A reader of tiny records ends its batch at so many, since each takes memory beyond its bytes.
+  std::size_t most_records() const { return most_records_; }
+
   void consume(std::size_t count) {
     window_.remove_prefix(count);
     offset_ += count;
@@ -92,6 +95,7 @@ class Input {
   ReserveMemory reserve_;
   std::string_view window_;
   std::uint64_t offset_ = 0;
+  std::size_t most_records_ = 1;
   bool exhausted_ = false;
   bool broken_ = false;
   std::optional<std::string> damage_;  // Met by the decoder just past the window.

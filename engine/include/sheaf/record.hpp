@@ -59,7 +59,7 @@ struct InputAs {
 
 template <>
 struct InputAs<std::string_view> {
-  static ReadRequest request() { return {ReadRequest::Shape::lines}; }
+  static ReadRequest request() { return {}; }
   static std::string_view get(const Batch& /*batch*/, const Batch::Item& item) {
     return item.bytes;
   }
@@ -67,7 +67,7 @@ struct InputAs<std::string_view> {
 
 template <>
 struct InputAs<Lines> {
-  static ReadRequest request() { return {ReadRequest::Shape::line_blocks}; }
+  static ReadRequest request() { return {.joins_lines = true}; }
   static Lines get(const Batch& batch, const Batch::Item& item) {
     return Lines(item.bytes, !batch.line_count);
   }
@@ -75,15 +75,22 @@ struct InputAs<Lines> {
 
 template <>
 struct InputAs<Record> {
-  static ReadRequest request() { return {ReadRequest::Shape::records}; }
+  static ReadRequest request() { return {{Kind::record}}; }
   Record get(const Batch& batch, const Batch::Item& item) {
     const auto index = static_cast<std::size_t>(&item - batch.records.data());
-    if (index == 0) width_ = batch.fields.size() / batch.records.size();
-    return {item.bytes, {batch.fields.data() + index * width_, width_}};
+    const std::size_t width = batch.columns.size();
+    if (index == 0) batch.copy_rows(rows_);
+    return {item.bytes, {rows_.data() + index * width, width}};
   }
 
  private:
-  std::size_t width_ = 0;
+  std::vector<Field> rows_;
+};
+
+/// A mapper may also take a whole batch, and work on its columns.
+template <>
+struct InputAs<Batch> {
+  static ReadRequest request() { return {{Kind::record}}; }
 };
 
 namespace detail {
@@ -117,9 +124,7 @@ class StoredPair {
 
 template <class K, class V>
 struct InputAs<std::pair<K, V>> {
-  static ReadRequest request() {
-    return {.shape = ReadRequest::Shape::pairs, .pair_type = Encoding<std::pair<K, V>>::type()};
-  }
+  static ReadRequest request() { return {Encoding<std::pair<K, V>>::type()}; }
   static std::pair<K, V> get(const Batch& /*batch*/, const Batch::Item& item) {
     const detail::StoredPair pair(item.bytes.data());
     return {K(decode<K>(pair.key())), V(decode<V>(pair.value()))};

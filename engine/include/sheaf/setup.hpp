@@ -34,11 +34,11 @@ class Setup {
 
   /// Asks for these fields alone.
   const InputFormat& read_fields(std::vector<std::string> fields) {
-    return read({ReadRequest::Shape::fields, std::move(fields)});
+    return read({{Kind::null}, std::move(fields)});
   }
   /// Asks for whole records and these fields of them.
   const InputFormat& read_records(std::vector<std::string> fields) {
-    return read({ReadRequest::Shape::records, std::move(fields)});
+    return read({{Kind::record}, std::move(fields)});
   }
   /// Side data, from the same file system as the input. A cache notices when it changes.
   std::string read_file(const std::string& path) {

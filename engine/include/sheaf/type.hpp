@@ -24,10 +24,11 @@ enum class Kind : std::uint8_t {
   float32,
   float64,
   text,
-  utf,  // Text that a Java record holds in writeUTF's form.
+  utf,   // Text that a Java record holds in writeUTF's form.
+  cell,  // Text that may well spell a number, as in CSV.
   bytes,
   md5,
-  any,  // A Field of any form: null < false < true < numbers < text < bytes.
+  any,  // A Field of any kind: null < false < true < numbers < text < bytes.
   tuple,
   list,
   optional,
@@ -37,21 +38,25 @@ enum class Kind : std::uint8_t {
 
 class Layout;
 
-/// Tells writers and partitioners what the encoded bytes of a key or value mean.
+/// The type of a field, a key or a value. A field that may be null is an `optional`.
 struct Type {
   Kind kind = Kind::null;
-  std::vector<Type> parts{};         // Of a tuple; the one item type of list, optional, descending.
+  /// Those of a tuple, or the one inside a list, an optional or a descending. A field of any kind
+  /// has one too: the kind that it is likely to have.
+  std::vector<Type> parts{};
   std::vector<std::string> names{};  // Of a tuple's parts, or of a lone value; may be empty.
   std::shared_ptr<const Layout> layout{};
 
   bool operator==(const Type&) const = default;
 };
 
+/// The type under any descending or optional wrappers.
+const Type& unwrapped(const Type& type);
+
 /// One value from a record, whichever reader it came from. `bytes` lives as long as the record.
 struct Field {
-  enum class Form : std::uint8_t { null, boolean, integer, float32, float64, text, bytes };
-
-  Form form = Form::null;
+  /// One of null, boolean, int64, float32, float64, text and bytes.
+  Kind kind = Kind::null;
   union {
     std::int64_t integer = 0;  // Also a boolean's 0 or 1.
     double real;
@@ -62,34 +67,34 @@ struct Field {
   // Member by member: a copy in wide moves would stall on the narrow stores that have just made it.
   Field(const Field& other) noexcept { *this = other; }
   Field& operator=(const Field& other) noexcept {  // NOLINT(*-self-assignment): it owns nothing
-    form = other.form;
+    kind = other.kind;
     std::memcpy(&integer, &other.integer, sizeof integer);
     bytes = {other.bytes.data(), other.bytes.size()};
     return *this;
   }
 
-  static Field of_integer(std::int64_t value, Form form = Form::integer) {
+  static Field of_integer(std::int64_t value, Kind kind = Kind::int64) {
     Field field;
-    field.form = form;
+    field.kind = kind;
     field.integer = value;
     return field;
   }
-  static Field of_real(double value, Form form = Form::float64) {
+  static Field of_real(double value, Kind kind = Kind::float64) {
     Field field;
-    field.form = form;
+    field.kind = kind;
     field.real = value;
     return field;
   }
-  static Field of_bytes(std::string_view value, Form form = Form::text) {
+  static Field of_bytes(std::string_view value, Kind kind = Kind::text) {
     Field field;
-    field.form = form;
+    field.kind = kind;
     field.bytes = value;
     return field;
   }
 
-  bool is_null() const { return form == Form::null; }
-  bool is_real() const { return form == Form::float32 || form == Form::float64; }
-  bool is_number() const { return form == Form::integer || is_real(); }
+  bool is_null() const { return kind == Kind::null; }
+  bool is_real() const { return kind == Kind::float32 || kind == Kind::float64; }
+  bool is_number() const { return kind == Kind::int64 || is_real(); }
   /// Exact for both integers and doubles, so that they compare with each other.
   long double number() const {
     return is_real() ? static_cast<long double>(real) : static_cast<long double>(integer);
@@ -149,13 +154,13 @@ std::string show(const Type& type, std::string_view encoded);
 /// Whether the kind is one value with no parts.
 constexpr bool is_scalar(Kind kind) { return kind < Kind::tuple; }
 
-constexpr bool is_text(Kind kind) { return kind == Kind::text || kind == Kind::utf; }
+constexpr bool is_text(Kind kind) { return kind >= Kind::text && kind <= Kind::cell; }
 /// Whether a value of this kind that stands alone is its own encoding.
 constexpr bool is_string(Kind kind) { return kind >= Kind::text && kind <= Kind::md5; }
 constexpr bool is_integer(Kind kind) { return kind >= Kind::int8 && kind <= Kind::vlong; }
 constexpr bool is_real(Kind kind) { return kind == Kind::float32 || kind == Kind::float64; }
 
-/// Appends `field`, which must have the form of the scalar `kind`. `nested` is for parts of a
+/// Appends `field`, which must be a value of the scalar `kind`. `nested` is for parts of a
 /// tuple.
 void encode_field(Kind kind, const Field& field, bool nested, Buffer& out);
 

@@ -16,7 +16,11 @@ Result run(const Job& job, const Options& options);
 /// Appends an encoded key, value or record as JSON on one line. Throws Malformed.
 void append_json(const Type& type, std::string_view encoded, Buffer& out);
 
-/// The same as Hadoop's TextOutputFormat would write it, with the parts of a tuple between TABs.
+/// Appends what it visits as JSON. `out` must outlive it.
+std::unique_ptr<Visitor> json_writer(Buffer& out);
+
+/// Appends a key, value or record as Hadoop's TextOutputFormat would write it, with the parts of a
+/// tuple between TABs.
 void append_text(const Type& type, std::string_view encoded, Buffer& out);
 
 void append_hex(std::string_view bytes, Buffer& out);

@@ -170,22 +170,33 @@ struct Encoding<java::Variable<T>> {
 template <class T>
   requires HasFields<T> || java::HasReadFields<T>
 struct InputAs<T> {
-  static ReadRequest request() {
-    return {ReadRequest::Shape::binary, {}, []() -> Framer {
-              return [decoder = InputAs{}](std::string_view bytes) mutable {
-                return decoder.decode(bytes);
-              };
-            }};
-  }
-  const T& get(const Batch& /*batch*/, const Batch::Item& item) {
-    decode(item.bytes);
+  static ReadRequest request() { return {.bytes = {Kind::record}, .decode = decode_next}; }
+
+  const T& get(const Batch& batch, const Batch::Item& item) {
+    if (const auto* decoded = static_cast<const Decoded*>(batch.objects.get()))
+      return decoded->records[static_cast<std::size_t>(&item - batch.records.data())];
+    java::DataInput in(item.bytes);  // Its reader did not need to decode it to find its end.
+    java::read(in, record_);
     return record_;
   }
 
  private:
-  std::size_t decode(std::string_view bytes) {
-    java::DataInput in(bytes);
-    java::read(in, record_);
+  struct Decoded {
+    std::vector<T> records;
+    std::size_t largest = 0;
+  };
+
+  static std::size_t decode_next(std::string_view input, Batch& batch) {
+    if (!batch.objects) batch.objects = std::make_shared<Decoded>();
+    auto& decoded = *static_cast<Decoded*>(batch.objects.get());
+    const std::size_t row = batch.records.size();
+    // Records are used again for the sake of their memory, but must not all grow large.
+    if (row == 0 && std::exchange(decoded.largest, 0) > 256) decoded.records.clear();
+    if (row == decoded.records.size()) decoded.records.emplace_back();
+
+    java::DataInput in(input);
+    java::read(in, decoded.records[row]);
+    decoded.largest = std::max(decoded.largest, in.position());
     return in.position();
   }
 

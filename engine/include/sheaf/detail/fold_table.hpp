@@ -83,9 +83,16 @@ class FoldTable {
   void expect(std::string_view key) const {
     PackedKey packed;  // NOLINT(*-member-init): read only if it is set
     const std::uint64_t hash = packed.try_pack(key) ? packed.hash() : PackedKey::hash_of(key);
-    const auto* const home = reinterpret_cast<const char*>(&slots_[home_of(hash, shift_)]);
-    for (std::size_t at = 0; at < std::min<std::size_t>(2 * sizeof(Slot), 256); at += cache_line)
-      __builtin_prefetch(home + at);
+    prefetch_home(&slots_[home_of(hash, shift_)]);
+  }
+
+  /// Folds the values that are waiting.
+  [[gnu::noinline]] void drain() {
+    if constexpr (can_wait) {
+      auto* const first = reinterpret_cast<Waiting*>(waiting_.data());
+      fold_all({first, std::exchange(next_waiting_, first)});
+    }
+    waiting_keys_.clear();
   }
 
   /// Hands every total to the shuffle, and returns the number of emits since the last flush.
@@ -101,8 +108,10 @@ class FoldTable {
  private:
   using State = typename Fold::State;
 
-  // A value that may point at the mapper's memory must be folded before emit returns.
-  static constexpr bool can_wait = std::is_arithmetic_v<Value> || std::is_empty_v<Value>;
+  // A value that may point at the mapper's memory must be folded before emit returns, unless it
+  // declares that this memory lasts as long as the mapper's batch.
+  static constexpr bool can_wait = std::is_arithmetic_v<Value> || std::is_empty_v<Value> ||
+                                   requires { requires Value::lasts_for_batch; };
   static constexpr std::size_t batch_size = 2048;
   static constexpr std::size_t first_capacity = 16;
   static constexpr std::size_t max_waiting_key_bytes = 64 * kib;
@@ -117,14 +126,6 @@ class FoldTable {
     std::uint64_t hash;
     std::conditional_t<can_wait, Value, const Value&> value;
   };
-
-  [[gnu::noinline]] void drain() {
-    if constexpr (can_wait) {
-      auto* const first = reinterpret_cast<Waiting*>(waiting_.data());
-      fold_all({first, std::exchange(next_waiting_, first)});
-    }
-    waiting_keys_.clear();
-  }
 
   void fold_all(std::span<Waiting> batch) {
     emitted_ += batch.size();
@@ -145,6 +146,13 @@ class FoldTable {
   /// A key's home is two slots, which for a small state are one cache line.
   static std::size_t home_of(std::uint64_t hash, unsigned shift) { return hash >> shift << 1U; }
 
+  [[gnu::always_inline]] static void prefetch_home(const Slot* home) {
+    constexpr std::size_t size = std::min<std::size_t>(2 * sizeof(Slot), 3 * cache_line);
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < size; at += cache_line)
+      __builtin_prefetch(reinterpret_cast<const char*>(home) + at);
+  }
+
   /// Folds the keys that are found at home, as most are, and returns the others. Each line is asked
   /// for well before it is used, so that many cache misses overlap.
   std::span<Waiting> fold_at_home(std::span<Waiting> batch) {
@@ -153,7 +161,7 @@ class FoldTable {
     const unsigned shift = shift_;
     const auto prefetch = [&](Waiting& item) {
       item.hash = item.key.hash();
-      __builtin_prefetch(slots + home_of(item.hash, shift));
+      prefetch_home(slots + home_of(item.hash, shift));
     };
     std::for_each_n(batch.data(), std::min(ahead, batch.size()), prefetch);
     Waiting* others = batch.data();
@@ -191,10 +199,14 @@ class FoldTable {
   }
 
   void fold(Slot& slot, const Waiting& item) {
-    const std::size_t before = heap_bytes(slot.state);
-    Fold::add(slot.state, item.value);
-    if constexpr (!std::is_trivially_copyable_v<State>)
-      state_bytes_ += heap_bytes(slot.state) - before;
+    if constexpr (requires { requires Fold::add_returns_growth; }) {
+      state_bytes_ += Fold::add(slot.state, item.value);
+    } else {
+      const std::size_t before = heap_bytes(slot.state);
+      Fold::add(slot.state, item.value);
+      if constexpr (!std::is_trivially_copyable_v<State>)
+        state_bytes_ += heap_bytes(slot.state) - before;
+    }
   }
 
   std::size_t owned_bytes() const { return storage_.size() + long_keys_.size() + state_bytes_; }

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "sheaf/bytes.hpp"
-#include "sheaf/detail/overread.hpp"
 
 namespace sheaf::detail {
 

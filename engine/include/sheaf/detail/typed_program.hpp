@@ -85,18 +85,7 @@ class TypedMapWorker final : public MapWorker {
         state.file = batch->starts_file;
         call_start_file(mapper, emit);
       }
-      for (const Batch::Item& item : batch->records) {
-        state.record = &item;
-        if constexpr (std::tuple_size_v<Parameters<typename Types::Function>> == 1) {
-          mapper.map(input.get(*batch, item));
-        } else {
-          mapper.map(input.get(*batch, item), emit);
-        }
-        if constexpr (Types::folds && requires { &Mapper::look_ahead; }) {
-          if (sink_.is_beyond_cache() && &batch->records.back() - &item >= look_ahead_distance)
-            mapper.look_ahead(input.get(*batch, (&item)[look_ahead_distance]), emit);
-        }
-      }
+      map_batch(mapper, input, *batch, state, emit);
       state.record = nullptr;
     }
     if (!state.file.empty()) call_finish_file(mapper, emit);
@@ -111,6 +100,31 @@ class TypedMapWorker final : public MapWorker {
 
  private:
   static constexpr std::ptrdiff_t look_ahead_distance = 8;
+
+  static void call_map(Mapper& mapper, auto&& input, Emitter& emit) {
+    if constexpr (std::tuple_size_v<Parameters<typename Types::Function>> == 1) {
+      mapper.map(std::forward<decltype(input)>(input));
+    } else {
+      mapper.map(std::forward<decltype(input)>(input), emit);
+    }
+  }
+
+  void map_batch(Mapper& mapper, InputAs<typename Types::Input>& input, const Batch& batch,
+                 TaskState& state, Emitter& emit) {
+    if constexpr (std::same_as<typename Types::Input, Batch>) {
+      call_map(mapper, batch, emit);
+      if constexpr (Types::folds) sink_.drain();
+    } else {
+      for (const Batch::Item& item : batch.records) {
+        state.record = &item;
+        call_map(mapper, input.get(batch, item), emit);
+        if constexpr (Types::folds && requires { &Mapper::look_ahead; }) {
+          if (sink_.is_beyond_cache() && &batch.records.back() - &item >= look_ahead_distance)
+            mapper.look_ahead(input.get(batch, (&item)[look_ahead_distance]), emit);
+        }
+      }
+    }
+  }
 
   const Settings& settings_;
   typename Emitter::Sink sink_;
