@@ -1,5 +1,6 @@
-// A reader of one's own, for netstrings such as "5:hello,". Every built-in job can then use it:
-//   netstrings run sort INPUT --reader netstring
+// A reader of one's own, for netstrings such as "5:hello,", with a setting of its own. Every
+// built-in job can then use it:
+//   netstrings run sort INPUT --reader netstring --terminator ';'
 
 #include <charconv>
 
@@ -7,9 +8,13 @@
 
 namespace {
 
+constexpr sheaf::Setting terminator_setting{"terminator", sheaf::Setting::Form::escaped, "TEXT",
+                                            "What ends a netstring. Default: a comma"};
+
 class NetstringReader final : public sheaf::Reader {
  public:
-  explicit NetstringReader(sheaf::Input& input) : input_(input) {}
+  NetstringReader(sheaf::Input& input, std::string_view terminator)
+      : input_(input), terminator_(terminator) {}
 
   bool read(sheaf::Batch& batch) override {
     input_.fill(batch.storage, wanted_);
@@ -32,31 +37,44 @@ class NetstringReader final : public sheaf::Reader {
       input_.fail(input_.offset(), "expected a length and a colon");
 
     const auto start = static_cast<std::size_t>(colon + 1 - window.begin());
-    wanted_ = start + size + 1;
+    wanted_ = start + size + terminator_.size();
     if (window.size() < wanted_) return false;
-    if (window[wanted_ - 1] != ',')
-      input_.fail(input_.offset(), "the netstring does not end in a comma");
+    if (!window.substr(start + size).starts_with(terminator_))
+      input_.fail(input_.offset(), "the netstring does not end in its terminator");
     batch.add(window.substr(start, size), input_.offset());
     input_.consume(wanted_);
     return true;
   }
 
   sheaf::Input& input_;
+  std::string_view terminator_;
   std::size_t wanted_ = 1;
 };
 
-struct NetstringFormat final : sheaf::InputFormat {
+class NetstringFormat final : public sheaf::InputFormat {
+ public:
+  explicit NetstringFormat(const sheaf::SettingValues& settings)
+      : terminator_(settings.has(terminator_setting) ? settings.text(terminator_setting) : ",") {}
+
   std::unique_ptr<sheaf::Reader> open(sheaf::Input& input) const override {
-    return std::make_unique<NetstringReader>(input);
+    return std::make_unique<NetstringReader>(input, terminator_);
   }
+
+ private:
+  std::string terminator_;
 };
+
+sheaf::ReaderEntry netstring_reader() {
+  const auto make = [](const sheaf::ReaderSetup& setup) {
+    return std::make_unique<NetstringFormat>(setup.options.settings);
+  };
+  return {.make = make, .settings = {terminator_setting}};
+}
 
 }  // namespace
 
 int main(int argc, char** argv) {
   sheaf::Registry registry = sheaf::standard_registry();
-  registry.readers.add("netstring", {[](const sheaf::ReaderSetup& /*setup*/) {
-                         return std::make_unique<NetstringFormat>();
-                       }});
+  registry.readers.add("netstring", netstring_reader());
   return sheaf::main(argc, argv, sheaf::standard_jobs(), registry);
 }

@@ -44,6 +44,11 @@ void drop_front(Buffer& buffer, std::size_t count) {
   if (count == 0) return;
   std::memmove(buffer.data(), buffer.data() + count, buffer.size() - count);
   buffer.resize(buffer.size() - count);
+  if (buffer.capacity() > mib && buffer.size() <= read_size) {  // A long line is over.
+    Buffer smaller;
+    smaller.assign(buffer.view());
+    buffer.swap(smaller);
+  }
 }
 
 }  // namespace
@@ -199,7 +204,7 @@ void Child::send() {
     rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
     if (!rest.empty()) serve(true);
   }
-  input_.clear();
+  drop_front(input_, input_.size());
 }
 
 void Child::finish() {

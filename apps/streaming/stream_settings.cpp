@@ -269,7 +269,7 @@ void StreamSettings::prepare(Setup& setup) {
   writes_text = options.writer == "text";
   keeps_cr = options.settings.text("delimiter") == "\n";
   rules.log = options.on_log;
-  rules.longest_line = std::clamp(setup.memory() / 4, 16 * mib, max_record_size);
+  rules.longest_line = std::clamp(setup.memory() / 4, 4 * mib, max_record_size);
   prepare_commands(setup);
   prepare_input(setup);
 

@@ -7,8 +7,8 @@
 #include <array>
 
 #include "io/paths.hpp"
+#include "sheaf/detail/input_as.hpp"
 #include "sheaf/error.hpp"
-#include "sheaf/record.hpp"
 
 namespace sheaf {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "sheaf/record.hpp"
+#include "sheaf/detail/input_as.hpp"
 #include "sheaf/tolerance.hpp"
 
 namespace sheaf {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "sheaf/detail/input_as.hpp"
 #include "sheaf/error.hpp"
-#include "sheaf/record.hpp"
 
 namespace sheaf {
 namespace {

@@ -106,6 +106,7 @@ const InputFormat& Source::read(ReadRequest request) {
   const std::optional<Slice> sample = find_sample(list());
   format = input->make_format(request, sample ? plan.path_of(*sample) : "",
                               sample ? &plan.file_of(*sample) : nullptr);
+  has_own_bytes = request.bytes.kind == Kind::record;
   line_printer = request.bytes.kind == Kind::text ? format->record_type().layout : nullptr;
   return *format;
 }

@@ -35,6 +35,8 @@ class Source final : public Setup {
   std::unique_ptr<InputSource> input;
   std::unique_ptr<InputFormat> format;
   bool reads_records = true;
+  bool has_own_bytes =
+      false;  // The mapper is given records in the form that the reader's Layout explains.
   bool sees_listing = false;  // The job has asked for it, so its output may depend on all of it.
   /// Set where records must be printed as lines before the mapper sees them.
   std::shared_ptr<const Layout> line_printer;

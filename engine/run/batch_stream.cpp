@@ -4,8 +4,10 @@
 
 namespace sheaf {
 
-BatchStream::BatchStream(const Shared& shared, const TaskState& task, Hooks hooks)
+BatchStream::BatchStream(const Shared& shared, const TaskState& task, MemoryPool::Lease& lease,
+                         Hooks hooks)
     : shared_(shared),
+      lease_(lease),
       hooks_(std::move(hooks)),
       observer_{[this](std::size_t bytes) {
                   bytes_ += bytes;
@@ -21,7 +23,7 @@ void BatchStream::add_counts(Counters& counters) const {
 
 void BatchStream::open(std::span<const Slice> slices) {
   const Source* const source = &shared_.job.source_of(slices.front());
-  if (std::exchange(source_, source) != source) free_memory();  // Its batches have other columns.
+  if (std::exchange(source_, source) != source) banks_ = {};  // Its batches have other columns.
   slices_ = slices;
   bytes_ = records_ = grown_files_ = current_->count = given_ = 0;
   has_skipped_ = false;
@@ -31,6 +33,16 @@ void BatchStream::close() {
   if (std::exchange(reading_ahead_, false)) helper_.wait();
   reader_.reset();
   input_.reset();
+  release_lease();
+}
+
+/// Only between files, when no batch is in use.
+void BatchStream::release_lease() {
+  if (!lease_.is_held()) return;
+  input_.reset();
+  banks_ = {};
+  given_ = 0;
+  lease_.release();
 }
 
 void BatchStream::read(Batch& batch) {
@@ -81,6 +93,7 @@ void BatchStream::fill(Bank& bank, std::size_t bytes) {
       read(batch);
       filled += batch.storage.capacity() + batch.arena.size() + cost_of_a_batch +
                 batch.records.size() * sizeof(Batch::Item) * (1 + batch.columns.size());
+      for (const Column& column : batch.columns) filled += column.own_data.size();
     }
   } catch (...) {
     bank.failure = std::current_exception();
@@ -94,6 +107,7 @@ const Batch* BatchStream::next() {
   while (given_ == current_->count) {
     has_failed_ = current_->failure != nullptr;
     if (has_failed_) std::rethrow_exception(current_->failure);
+    if (!reading_ahead_ && !reader_) release_lease();
     if (std::exchange(reading_ahead_, false)) {
       helper_.wait();
       std::swap(current_, ahead_);

@@ -8,6 +8,7 @@
 #include <exception>
 #include <optional>
 
+#include "prepare/memory_pool.hpp"
 #include "prepare/planned_job.hpp"
 #include "sheaf/tolerance.hpp"
 
@@ -30,7 +31,7 @@ class BatchStream final : public BatchSource {
     std::function<void()> before_batch;              // On the mapper's thread.
   };
 
-  BatchStream(const Shared& shared, const TaskState& task, Hooks hooks);
+  BatchStream(const Shared& shared, const TaskState& task, MemoryPool::Lease& lease, Hooks hooks);
   BatchStream(const BatchStream&) = delete;
   BatchStream& operator=(const BatchStream&) = delete;
   ~BatchStream() noexcept override { close(); }
@@ -42,10 +43,9 @@ class BatchStream final : public BatchSource {
 
   /// Whether next() has thrown.
   bool has_failed() const { return has_failed_; }
-  /// These three are for after close(), and the first two count since open().
+  /// Both are for after close(), and tell of what came since open().
   void add_counts(Counters& counters) const;
   bool has_skipped() const { return has_skipped_; }
-  void free_memory() { banks_ = {}; }
 
  private:
   /// Batches that were read in one go. What stopped the reading waits until they are mapped, so
@@ -58,10 +58,12 @@ class BatchStream final : public BatchSource {
 
   void fill(Bank& bank, std::size_t bytes);
   void read(Batch& batch);
+  void release_lease();
   void print_lines(const Layout& layout, Batch& batch);
   bool has_more() const { return reader_ || !slices_.empty(); }
 
   Shared shared_;
+  MemoryPool::Lease& lease_;
   Hooks hooks_;
   ReadObserver observer_;
 

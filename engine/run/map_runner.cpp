@@ -8,10 +8,17 @@ namespace sheaf {
 namespace {
 
 /// Says where the mapper was when it threw `error`, which stays nested inside.
-[[noreturn]] void throw_with_place(const TaskState& task, const std::exception& error) {
+[[noreturn]] void throw_with_place(const TaskState& task, const Source& source,
+                                   const std::exception& error) {
   if (task.record != nullptr) {
+    Buffer record;
+    if (const Type type = source.format->record_type(); source.has_own_bytes && type.layout) {
+      type.layout->print(task.record->bytes, record);
+    } else {
+      record.assign(task.record->bytes);
+    }
     const std::string cause =
-        fmt::format("{} (in the record {})", error.what(), excerpt(task.record->bytes));
+        fmt::format("{} (in the record {})", error.what(), excerpt(record.view()));
     std::throw_with_nested(DataError(task.file, task.record->offset, cause));
   }
   const std::string& place = task.directory.empty() ? task.file : task.directory;
@@ -28,7 +35,7 @@ MapRunner::MapRunner(const BatchStream::Shared& shared, MemoryPool& pool, TaskSt
       task_(task),
       lease_(pool),
       workers_(planned_.sources().size()),
-      batches_(shared, task, std::move(hooks)) {
+      batches_(shared, task, lease_, std::move(hooks)) {
   // A long record is copied on its way to the shuffle, and a buffer doubles as it grows.
   task.reserve = [this](std::size_t bytes) {
     if (bytes > allocation_.run_bytes) lease_.grow_to(3 * bytes, task_.stop_if_cancelled);
@@ -58,12 +65,10 @@ void MapRunner::map(const Piece& piece, Collector& output) {
     worker->map(task_, batches_, output);
   } catch (const std::exception& error) {
     if (batches_.has_failed() || !is_from_job(error)) throw;
-    throw_with_place(task_, error);
+    throw_with_place(task_, source, error);
   }
   batches_.close();
   batches_.add_counts(task_.counters);
-  if (lease_.is_held()) batches_.free_memory();
-  lease_.release();
 }
 
 void MapRunner::flush(Collector& output) {

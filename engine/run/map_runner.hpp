@@ -1,6 +1,5 @@
 #pragma once
 
-#include "prepare/memory_pool.hpp"
 #include "run/batch_stream.hpp"
 #include "sheaf/run.hpp"
 #include "split/pieces.hpp"

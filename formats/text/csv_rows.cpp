@@ -3,15 +3,24 @@
 #include "sheaf/error.hpp"
 
 namespace sheaf {
+namespace {
+
+[[noreturn]] void refuse_quote() {
+  throw Malformed("a quote is out of place; inside a quoted cell, write it twice");
+}
+
+}  // namespace
 
 /// The place of the first such mark at or after `from`, or the size of the line.
 inline std::size_t CsvRows::next_mark(std::string_view line, char wanted, std::size_t from) {
-  while (*mark_ < line.size() && (*mark_ < from || line[*mark_] != wanted)) ++mark_;
+  for (; *mark_ < line.size() && (*mark_ < from || line[*mark_] != wanted); ++mark_)
+    has_stray_quote_ |= *mark_ >= from && line[*mark_] == '"' && !padded_;
   return *mark_ < line.size() ? *mark_++ : line.size();
 }
 
 inline std::size_t CsvRows::skip_padding(std::string_view line, std::size_t from) const {
-  return padded_ ? std::min(line.find_first_not_of(' ', from), line.size()) : from;
+  if (!padded_) return from;
+  return std::min(line.find_first_not_of(separator_ == '\t' ? " " : " \t", from), line.size());
 }
 
 /// Adds the open cell if it ends in this line, and then returns the place after its last quote.
@@ -48,6 +57,7 @@ bool CsvRows::add_line(std::string_view line, std::string_view line_end) {
     cells_.clear();
     if (copies_.size() > 0) copies_.clear();
     held_cells_ = 0;
+    has_quoted_cell_ = has_stray_quote_ = false;
   }
   if (marks_.size() < line.size() + 2) marks_.resize(line.size() + 2);
   marks_[scanner().find_all(line, separator_, '"', marks_.data())] = UINT32_MAX;
@@ -63,13 +73,15 @@ bool CsvRows::add_line(std::string_view line, std::string_view line_end) {
       continue;
     }
 
+    has_quoted_cell_ = true;
     end = skip_padding(line, close_quotes(line, in_quotes_ ? start : first + 1));
     if (in_quotes_) {
       hold_over(line_end);
     } else if (end < line.size() && line[end] != separator_) {
-      throw Malformed("a quote is out of place; inside a quoted cell, write it twice");
+      refuse_quote();
     }
   }
+  if (!in_quotes_ && has_quoted_cell_ && has_stray_quote_) refuse_quote();
   return !in_quotes_;
 }
 

@@ -9,7 +9,8 @@
 
 namespace sheaf {
 
-/// Makes rows of cells from lines, by RFC 4180. A quote is special only at the start of a cell.
+/// Makes rows of cells from lines, by RFC 4180. A quote further into a cell, as in 5" disk, is just
+/// a character, unless the row has quoted cells too.
 class CsvRows {
  public:
   /// `padded` is for files that put spaces around their separators.
@@ -33,6 +34,8 @@ class CsvRows {
   char separator_;
   bool padded_;
   bool in_quotes_ = false;
+  bool has_quoted_cell_ = false;
+  bool has_stray_quote_ = false;
   std::vector<std::uint32_t> marks_;  // The places of a line's separators and quotes, and its end.
   const std::uint32_t* mark_ = nullptr;
   std::vector<std::string_view> cells_;

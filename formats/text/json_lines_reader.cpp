@@ -23,18 +23,22 @@ static_assert(Buffer::padding >= simdjson::SIMDJSON_PADDING);
 
 constexpr std::size_t sample_size = mib;
 
-/// A member's own name may hold dots, so each dot is tried both ways.
+/// A member's own name may hold dots, so each dot is tried both ways. The last of two equal names
+/// wins.
 std::optional<dom::element> find_path(dom::element element, std::string_view path) {
   dom::object object;
   if (element.get(object) != simdjson::SUCCESS) return std::nullopt;
+  std::optional<dom::element> found;
   for (const dom::key_value_pair member : object) {
     if (!path.starts_with(member.key)) continue;
-    if (path.size() == member.key.size()) return member.value;
-    if (path[member.key.size()] != '.') continue;
-    if (const auto inner = find_path(member.value, path.substr(member.key.size() + 1)))
-      return inner;
+    if (path.size() == member.key.size()) {
+      found = member.value;
+    } else if (path[member.key.size()] == '.') {
+      if (const auto inner = find_path(member.value, path.substr(member.key.size() + 1)))
+        found = inner;
+    }
   }
-  return std::nullopt;
+  return found;
 }
 
 /// The names that the first records use, and the kind of the first value of each.
@@ -171,6 +175,7 @@ class JsonLinesReader final : public TextReader {
         const std::optional<dom::element> element = find_path(record, path);
         batch.add_field(column++, element ? field_of(*element) : Field{});
       }
+      if (batch.arena.size() > 256 * kib) lines().end_batch();  // A sparse record makes a wide row.
     });
   }
 
@@ -199,8 +204,12 @@ class JsonLinesReader final : public TextReader {
     };
     if (dom::object object; record.get(object) == simdjson::SUCCESS) {
       for (const dom::key_value_pair member : object) put(member.key, member.value);
+    } else if (names.empty()) {
+      input().fail(
+          offset,
+          "the line is not a JSON object, so CSV has no column for it; name one with --columns");
     } else {
-      put(names.empty() ? std::string_view("value") : names.front(), record);
+      put(names.front(), record);
     }
 
     row_.clear();

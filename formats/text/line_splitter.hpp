@@ -61,6 +61,9 @@ class LineSplitter {
     return finish_window();
   }
 
+  /// For `on_line`, where the lines so far have grown into enough for a batch.
+  void end_batch() { room_ = 0; }
+
   /// As split(), but adds all the lines as one item. Not with a delimiter.
   bool split_block(Batch& batch);
 

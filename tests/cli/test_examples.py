@@ -40,6 +40,10 @@ class Examples(Case):
             self.example("netstrings", "run", "wordcount", "in", "--reader", "netstring"),
             "a,b\t30000\nhello\t30000\n",
         )
+        self.write({"in": "1:b;1:a;"})
+        job = ["run", "sort", "in", "--reader", "netstring", "--terminator", ";"]
+        self.assertEqual(self.example("netstrings", *job), "a\nb\n")
+        self.assertIn("--terminator TEXT", self.example("netstrings", "run", "sort", "--help"))
 
     def test_inverted_index(self):
         self.write({"in/a/1": "x y x\nx", "in/b/2": "y z", "in/b/3": "x"})

@@ -90,7 +90,8 @@ class Changes(Case):
                     self.write({"in/a/f": old + b"\n", "in/b/f": old})
                     status, said = self.run_while(lambda: self.edit(name, mode, data, at))
                     if is_refused:
-                        self.assertIn(f"{name} was rewritten after it was listed", said)
+                        # Opening with "wb" empties the file for a moment.
+                        self.assertRegex(said, f"{name} was (rewritten|shortened) after it was")
                     else:
                         self.assertIn("left out what was added to 1 file", said)
                         self.assertTrue(self.parts().encode() == old + b"\n" + old)

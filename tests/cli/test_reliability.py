@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import os
 import random
 import resource
@@ -244,6 +245,51 @@ class Memory(Case):
         self.write({"in": random_lines(32)})
         for codec in CODECS:
             self.assert_within(64, 64, f"sort in --compress {codec}")
+
+    def test_empty_long_and_equal_records_and_many_tasks_at_any_thread_count(self):
+        chance = random.Random(1)
+        long = [chance.randbytes(450_000).hex() + "\n" for _ in range(23)]
+        words = random_lines(1).replace(b"0", b" ")
+        self.write(
+            {
+                "empty": b"\n" * 20_000_000,
+                "long": "".join(chance.choices(long, k=300)),
+                "equal": b"the same line\n" * 10_000_000,
+            }
+        )
+        self.write({f"many/{i // 50}/{i}": words[i * 9:][:2000] for i in range(100_000)})
+        for threads in (2, 16, 128):
+            for job in (
+                "sort empty", "sort long", "convert long --reducers 0", "sort equal",
+                "wordcount many --split file",
+            ):
+                self.assert_within(64, threads, job)
+
+    def test_distinct_values_and_an_endless_line_of_a_stream_job(self):
+        self.write({"in": "".join(f"UniqValueCount:k\t{i // 2}\n" for i in range(6_000_000))})
+        self.write({f"many/{i}/f": "\n" for i in range(32)})
+        for threads in (2, 16, 128):
+            self.assert_within(16, threads, "stream in --mapper cat --reducer aggregate")
+            self.assertEqual(self.parts(), "k\t3000000\n")
+            job = ["stream", "many", "--mapper", "cat /dev/zero", "--threads", threads]
+            self.assertLessEqual(self.peak("run", *job, "--memory", "64M", status=1), 96)
+            self.assertIn("longer than the limit of 16 MiB, which grows with --memory", self.said)
+
+    def test_sparse_records_that_become_wide_rows(self):
+        wide = json.dumps({f"k{i}": 1 for i in range(6000)})
+        self.write({"in.jsonl": wide + '\n{"k1":1}' * 30_000})
+        self.assert_within(16, 2, "convert in.jsonl --writer csv")
+
+    def test_a_long_line_does_not_keep_other_tasks_waiting(self):
+        self.write({f"in/{i}/f": "x" * (3 * MIB // 2) + "\n" for i in range(4)})
+        meet = "cat >/dev/null; echo >>log; until [ $(wc -l <log) = 4 ]; do sleep 0.01; done"
+        self.ok("run", "stream", "in", "--mapper", meet, "--threads", 4, "--memory", "64M")
+
+    def test_large_codec_windows_are_open_one_at_a_time(self):
+        lines = random_lines(1) * 30
+        packed = subprocess.check_output(["zstd", "-c", "-1", "--long=25"], input=lines)
+        self.write({f"in/{i}/f.zst": packed for i in range(8)})
+        self.assert_within(64, 8, "grep in -e none")
 
     def test_cat_holds_few_large_records_at_once(self):
         lines = [b"short"] * 50_000 + [bytes([ord("a") + i]) * (10 * MIB) for i in range(12)]

@@ -2,6 +2,8 @@ import gzip
 import json
 import os
 import signal
+import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -200,6 +202,25 @@ class Stream(Case):
             ("{ false || true; } | cat", ""),
         ]:
             self.assertEqual(self.stream(mapper, source="in/b"), wanted)
+
+    def test_a_job_with_no_shuffle_prints_while_its_input_is_still_open(self):
+        for job in (["convert", "--reducers", 0], ["grep", "-e", "x"], ["stream", "--reducers", 0]):
+            mapper = ["--mapper", "cat"] if job[0] == "stream" else []
+            with self.start(
+                "run", *job, *mapper, "-", stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            ) as process:
+                feed = threading.Thread(target=process.stdin.write, args=[b"x\n" * 2_000_000])
+                feed.start()
+                self.assertEqual(process.stdout.readline(), b"x\n")
+                rest = threading.Thread(target=process.stdout.read)
+                rest.start()
+                feed.join()
+                process.stdin.close()
+                rest.join()
+
+    def test_too_many_counters(self):
+        mapper = "seq -f reporter:counter:g,%g,1 20000 >&2"
+        self.fails("at most 10,000 counters", "run", "stream", "in", "--mapper", mapper)
 
     def test_a_combiner_keeps_task_order(self):
         self.write({f"many/{n:03}/f": f"k\t{n}\n" + "z\n" * (n * 7 % 13) for n in range(40)})

@@ -116,6 +116,18 @@ class Text(Case):
             self.CLEAN,
         )
 
+    def test_json_as_rows(self):
+        job = ["run", "sort", "in.jsonl", "-k", "k", "--writer", "csv"]
+        self.write({"in.jsonl": '{"k":"a","k":"b"}\n{"k":"b","k":"a"}\n'})
+        self.assertEqual(self.ok(*job), "k\na\nb\n")
+        self.write({"in.jsonl": '{"k":1,"v":2}\n{"v":3}\n'})
+        self.fails('byte 14: .*the key is null.*"v.":."3', *job)
+
+    def test_quotes_at_the_edges_of_cells(self):
+        data = 'a,b\n1,2\n3,4\n5",7" disk\n"""","x"\n"\n""\n",""\n'
+        self.write({"in.csv": data})
+        self.assertEqual(self.cat("in.csv"), list(csv.DictReader(io.StringIO(data))))
+
     def test_random_cells_equal_those_of_pythons_csv_and_json(self):
         chance = random.Random(1)
 
@@ -147,6 +159,7 @@ class Text(Case):
             (self.CLEAN.encode("latin-1"), "byte 12: .*not UTF-8.*--encoding"),
             ("a,b\n1\n2,3\n4,5\n", "byte 4: .*1 cell, but the header has 2"),
             ('a,b,c\n1,2,3\n4,5,6\n"x", "y,z"\n', "byte 18: .*a quote is out of place"),
+            ('a,b\n1,2\n3,4\n5","x"\n', "byte 12: .*a quote is out of place"),
             ('a,b\n1,2\n3,"x\n', "byte 8: a quote in this row is never closed"),
             ("a,b;c\n1,2;3\n", "could be the separator"),
             ("a,a\n1,2\n", "the name 'a' twice"),

@@ -42,6 +42,8 @@ class FaultyFiles final : public ForwardingFileSystem {
   }
 
   std::size_t fail_at = 0;
+  std::size_t cancel_at = 0;
+  std::atomic<bool> cancel = false;
   bool stutters = false;
   bool can_exchange = true;
   std::atomic<std::size_t> count = 0;
@@ -95,6 +97,7 @@ class FaultyFiles final : public ForwardingFileSystem {
 
   std::size_t step(const std::string& action, const std::string& path) {
     const std::size_t number = ++count;
+    if (number == cancel_at) cancel = true;
     if (number == fail_at) throw SystemError(action, path, EIO);
     const std::scoped_lock lock(mutex_);
     if (!stutters) log.push_back(action + " " + path);
@@ -187,6 +190,27 @@ TEST_CASE("a failure of any one file operation leaves things as they were, or do
     }
   }
   MESSAGE(faults, " operations were failed");
+}
+
+TEST_CASE("a job that is cancelled while it lists, spills, merges or writes leaves nothing") {
+  const Scenario scenario = scenarios().front();
+  const Tree start = start_of(scenario);
+  for (std::size_t nth = 1;; nth += 2) {
+    MemoryFileSystem memory(start);
+    FaultyFiles files(memory);
+    files.cancel_at = nth;
+    Options options = options_for(scenario, files);
+    options.cancel = &files.cancel;
+    const std::string error =
+        support::error_of([&] { support::run_built_in(scenario.job, options); });
+    if (error == "no error") {  // Only the commit goes on to its end.
+      CHECK(files.count - nth < 12);
+      CHECK(memory.tree().contains("out/_SUCCESS"));
+      break;
+    }
+    REQUIRE(error == "interrupted");
+    REQUIRE(memory.tree() == start);
+  }
 }
 
 TEST_CASE("short and interrupted reads and writes change nothing") {

@@ -29,6 +29,6 @@ def _reruns(name: str, factor: float, job: str, text: Dataset, *options: str) ->
     rerun = run.sheaf(job, text, *options, "--cache", str(SCRATCH / "cache"))
     change = f'set -- {shlex.quote(str(text.path))}/*; touch "$1"/*'
     return [
-        Case(f"fill-{name}", fill, [Within(plain, 1.5)]),
+        Case(f"fill-{name}", fill, [Within(plain, 1.15)]),
         Case(f"rerun-{name}", run.after(change, rerun), [Beats(plain, factor)]),
     ]

@@ -61,7 +61,7 @@ def _grouping(data: Catalog) -> list[Case]:
 
     on_csv, on_jsonl = run.duckdb_sales_by_product(csv), run.duckdb_sales_by_product(jsonl)
     return [
-        group("group-java", java, Beats(on_csv, 2), *run.schema_option("Sale")),
+        group("group-java", java, Beats(on_csv, 3), *run.schema_option("Sale")),
         group("group-csv", csv, Beats(on_csv, None)),
         group("group-jsonl", jsonl, Beats(on_jsonl, None)),
     ]

@@ -4,53 +4,11 @@
 #include <optional>
 #include <type_traits>
 
-#include "sheaf/detail/fold_table.hpp"
+#include "sheaf/detail/emit_sink.hpp"
 #include "sheaf/encoding.hpp"
-#include "sheaf/program.hpp"
 #include "sheaf/task.hpp"
 
 namespace sheaf {
-
-namespace detail {
-
-/// What emit accepts as a value. A fold may take a type that is never encoded.
-template <class V, class Fold>
-struct EmittedValue {
-  using type = Argument<V>;
-};
-
-template <class V, class Fold>
-  requires requires { typename Fold::State; }
-struct EmittedValue<V, Fold> {
-  using type = std::conditional_t<std::derived_from<V, std::string>, std::string_view, V>;
-};
-
-/// Encodes values and passes them on, for an Emit with no fold.
-template <class V>
-class Unfolded {
- public:
-  explicit Unfolded(FoldLimits /*limits*/) {}
-  void send_to(Collector& next) { next_ = &next; }
-  void add(std::string_view key, const Argument<V>& value) {
-    next_->add(key, encode<V>(value, scratch_));
-  }
-
- private:
-  Collector* next_ = nullptr;
-  Buffer scratch_;
-};
-
-template <class V, class Fold>
-struct SinkFor {
-  using type = FoldTable<FoldFor<Fold, V>, typename EmittedValue<V, Fold>::type>;
-};
-
-template <class V>
-struct SinkFor<V, void> {
-  using type = Unfolded<V>;
-};
-
-}  // namespace detail
 
 /// Takes the output of a mapper or reducer. Keys and values are copied before the call returns.
 /// With a `Fold`, the values of equal keys are combined on the spot.

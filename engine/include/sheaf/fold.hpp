@@ -107,35 +107,4 @@ struct Top {
   };
 };
 
-namespace detail {
-
-template <class Combine, class V>
-struct FoldByCall {
-  static_assert(std::invocable<const Combine&, V&, const V&>,
-                "a fold needs `void operator()(Value& total, const Value& next) const`");
-  using State = V;
-
-  static State start(const Argument<V>& value) { return V(value); }
-  static void add(State& total, const Argument<V>& value) { Combine{}(total, V(value)); }
-  static void merge(State& total, const State& other) { Combine{}(total, other); }
-  static State finish(const State& total) { return total; }
-};
-
-template <class Fold, class V>
-auto choose_fold() {
-  if constexpr (requires { typename Fold::template Of<V>; }) {
-    return typename Fold::template Of<V>{};
-  } else if constexpr (requires { typename Fold::State; }) {
-    return Fold{};
-  } else {
-    return FoldByCall<Fold, V>{};
-  }
-}
-
-/// Any of the ways to write a fold, in the shape of Sum::Of.
-template <class Fold, class V>
-using FoldFor = decltype(choose_fold<Fold, V>());
-
-}  // namespace detail
-
 }  // namespace sheaf

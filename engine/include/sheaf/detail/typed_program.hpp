@@ -6,10 +6,10 @@
 #include <type_traits>
 
 #include "sheaf/detail/hooks.hpp"
+#include "sheaf/detail/input_as.hpp"
 #include "sheaf/detail/misspellings.hpp"
 #include "sheaf/emit.hpp"
 #include "sheaf/program.hpp"
-#include "sheaf/record.hpp"
 #include "sheaf/values.hpp"
 
 namespace sheaf::detail {
