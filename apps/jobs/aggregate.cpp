@@ -1,5 +1,6 @@
 #include "jobs/aggregate.hpp"
 
+#include <charconv>
 #include "sheaf/fields.hpp"
 #include "sheaf/fold.hpp"
 #include "sheaf/scan.hpp"
@@ -89,7 +90,13 @@ WideSum Aggregate::integers() const {
 }
 
 void Aggregate::Rule::parse_other(Field& field) const {
-  field = parses ? number_or_text(field) : to_number(field);
+  std::int64_t integer = 0;
+  if (const auto [end, error] = std::from_chars(field.bytes.begin(), field.bytes.end(), integer);
+      field.kind == Kind::text && error == std::errc() && end == field.bytes.end()) {
+    field = Field::of_integer(integer);  // As most are.
+  } else {
+    field = parses ? number_or_text(field) : to_number(field);
+  }
 }
 
 std::size_t Aggregate::add_other(const Field& field) {

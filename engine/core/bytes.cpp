@@ -1,5 +1,6 @@
 #include "sheaf/bytes.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -10,22 +11,17 @@ namespace sheaf {
 namespace {
 
 constexpr std::size_t huge_page = 2 * mib;
-/// malloc would keep a block of this size for the thread that freed it, outside any budget.
-constexpr std::size_t least_mapped = 512 * kib;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
   return (size + unit - 1) / unit * unit;
 }
 
-/// Zeroed memory, which is not resident until it is touched. It is on huge pages if it fills one.
-char* map_pages(std::size_t size) {
-  const std::size_t spare = size >= huge_page ? huge_page : 0;
-  std::size_t space = size + spare;
+/// Zeroed memory on a huge-page boundary, which is not resident until it is touched.
+char* map_huge(std::size_t size) {
+  std::size_t space = size + huge_page;
   void* const mapped = ::mmap(nullptr, space, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();
-  if (spare == 0) return static_cast<char*>(mapped);
-
   void* start = mapped;
   char* const aligned = static_cast<char*>(std::align(huge_page, size, start, space));
   if (start != mapped) ::munmap(mapped, size + huge_page - space);
@@ -37,7 +33,7 @@ char* map_pages(std::size_t size) {
 }  // namespace
 
 Buffer::~Buffer() {
-  if (capacity_ + padding >= least_mapped) {
+  if (capacity_ + padding >= huge_page) {
     ::munmap(data_, capacity_ + padding);
   } else {
     ::operator delete(data_, std::align_val_t{cache_line});
@@ -47,16 +43,18 @@ Buffer::~Buffer() {
 Buffer Buffer::zeroed(std::size_t size) {
   Buffer buffer;
   buffer.resize(size);
-  if (size > 0 && buffer.capacity_ + padding < least_mapped) std::memset(buffer.data_, 0, size);
+  if (size > 0 && buffer.capacity_ + padding < huge_page) std::memset(buffer.data_, 0, size);
   return buffer;
 }
+
+void Buffer::release_free_memory() { ::malloc_trim(0); }
 
 void Buffer::grow(std::size_t capacity) {
   std::size_t total = round_up(std::max(capacity, 2 * capacity_) + padding, cache_line);
   Buffer larger;
-  if (total >= least_mapped) {
-    if (total >= huge_page) total = round_up(total, huge_page);
-    larger.data_ = map_pages(total);
+  if (total >= huge_page) {
+    total = round_up(total, huge_page);
+    larger.data_ = map_huge(total);
   } else {
     larger.data_ = static_cast<char*>(::operator new(total, std::align_val_t{cache_line}));
   }

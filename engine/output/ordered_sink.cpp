@@ -68,7 +68,7 @@ void OrderedSink::write_parked(Lock& lock, std::uint32_t number, OpenPart& open)
 
   memory_ -= memory;
   open.parked_bytes -= parked.size;
-  if (spares_.size() < limits_.workers && memory >= 64 * kib && memory <= 3 * limits_.chunk_bytes)
+  if (spares_.size() < limits_.workers && memory >= 64 * kib && !is_oversized(bytes))
     spares_.push_back(std::move(bytes));
   has_room_.notify_one();
 }

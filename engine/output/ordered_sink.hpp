@@ -42,6 +42,10 @@ class OrderedSink {
 
   const OutputFormat* format(const Turn& turn) const { return targets_[turn.part].format; }
   std::size_t chunk_bytes() const { return limits_.chunk_bytes; }
+  /// Whether a long pair has made the buffer too large to keep for the next chunk.
+  bool is_oversized(const Buffer& buffer) const {
+    return buffer.capacity() > 2 * limits_.parked_bytes + 256 * kib;
+  }
 
   /// Takes a sealed chunk, which may be empty, and leaves it cleared. Threads call it at once.
   void submit(const Turn& turn, Chunk& chunk, bool ends_turn);

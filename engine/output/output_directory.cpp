@@ -149,15 +149,13 @@ class OutputDirectory final : public Destination {
   }
 
   std::string place_for(const std::string& name) {
+    if (parent_of(name) != ".") files_.create_directory(join_path(built_, parent_of(name)));
     const std::scoped_lock lock(mutex_);
     if (!names_.insert(name).second)
       throw Error("the output file " + excerpt(name) +
                   " is written twice; put the task's id in its name");
-    for (std::string_view below = parent_of(name); below != "."; below = parent_of(below)) {
-      if (const std::string directory = join_path(built_, below);
-          subdirectories_.insert(directory).second)
-        files_.create_directory(directory);
-    }
+    for (std::string_view below = parent_of(name); below != "."; below = parent_of(below))
+      subdirectories_.insert(join_path(built_, below));
     return join_path(built_, name);
   }
 

@@ -58,8 +58,7 @@ void PartWriter::flush(bool ends_turn) {
     sink_.submit(turn_, chunk_, ends_turn);
   });
   for (Buffer* buffer : {&chunk_.bytes, &chunk_.scratch}) {
-    if (buffer->capacity() > 4 * sink_.chunk_bytes() + 256 * kib)
-      *buffer = {};  // A long pair grew it.
+    if (sink_.is_oversized(*buffer)) *buffer = {};
   }
 }
 

@@ -91,7 +91,8 @@ std::uint64_t Allocation::piece_bytes(std::uint64_t input_bytes, std::uint64_t f
   return or_else(tuning_.piece_bytes, helping ? or_else(fixed, even) : 0);
 }
 
-shuffle::MergeLimits Allocation::merge_limits(std::span<const shuffle::Run> runs) const {
+shuffle::MergeLimits Allocation::merge_limits(std::span<const shuffle::Run> runs,
+                                              std::size_t spare) const {
   // Each open run on disk needs a window worth a read, and room for its largest record.
   std::size_t window = 4 * kib;
   std::size_t largest = 0;
@@ -108,7 +109,7 @@ shuffle::MergeLimits Allocation::merge_limits(std::span<const shuffle::Run> runs
   const std::size_t extra =
       (is_spilled ? less(std::min(fan_in, runs.size()) * window, memory) : 0) + 5 * largest;
   const std::size_t workers =
-      (reduce_workers * reducing_bytes() + pool_bytes / 2) / (reducing_bytes() + extra);
+      (reduce_workers * reducing_bytes() + pool_bytes / 2 + spare / 2) / (reducing_bytes() + extra);
   return {std::clamp<std::size_t>(workers, 1, reduce_workers), std::max<std::size_t>(fan_in, 2),
           memory};
 }

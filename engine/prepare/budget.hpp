@@ -45,7 +45,8 @@ class Allocation {
   /// not depend on the machine, or 0.
   std::uint64_t piece_bytes(std::uint64_t input_bytes, std::uint64_t fixed, bool helping) const;
   /// How many workers can merge these runs at once, and how many runs each can hold open.
-  shuffle::MergeLimits merge_limits(std::span<const shuffle::Run> runs) const;
+  /// They may use the `spare` memory that map output has left.
+  shuffle::MergeLimits merge_limits(std::span<const shuffle::Run> runs, std::size_t spare) const;
   shuffle::RangeLimits range_limits(std::span<const shuffle::Run> runs) const;
 
   std::size_t map_workers;

@@ -42,6 +42,7 @@ void BatchStream::release_lease() {
   input_.reset();
   banks_ = {};
   given_ = 0;
+  Buffer::release_free_memory();
   lease_.release();
 }
 

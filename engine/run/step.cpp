@@ -104,7 +104,7 @@ class Execution {
     std::vector<shuffle::Run> runs = map_into_runs(context_);
     if (planned_.job().last_combine) {
       const shuffle::Ranges ranges = cut(runs, format, planned_.job().group_size);
-      runs = run_last_combine(context_, ranges, format, allocation_.merge_limits(runs).workers);
+      runs = run_last_combine(context_, ranges, format, merge_limits(runs).workers);
     }
     if (options_.reducers > 0) {
       context_.count(counter::reduce_input, 0);
@@ -114,12 +114,17 @@ class Execution {
     write(std::move(runs), format, targets(), true);
   }
 
+  shuffle::MergeLimits merge_limits(std::span<const shuffle::Run> runs) const {
+    return allocation_.merge_limits(runs, store_.memory_left());
+  }
+
   /// The runs must outlive the result.
   shuffle::Ranges cut(std::vector<shuffle::Run>& runs, shuffle::RecordFormat format,
                       const GroupSize& group_size) {
     for (const shuffle::Run& run : runs)
       context_.count(counter::spilled, run.extent.in_memory() ? 0 : run.end().index);
-    const shuffle::Compaction how{allocation_.merge_limits(runs), format,
+    if (store_.is_spilling()) Buffer::release_free_memory();
+    const shuffle::Compaction how{merge_limits(runs), format,
                                   [this] { options_.stop_if_cancelled(); }};
     context_.count(counter::spilled, shuffle::compact(runs, store_, how));
     return {runs, format, allocation_.range_limits(runs), group_size};
@@ -129,9 +134,9 @@ class Execution {
              std::span<const PartTarget> targets, bool is_main) {
     const shuffle::Ranges ranges = cut(runs, format, is_main ? planned_.job().group_size : nullptr);
     result_.seconds.cut += lap();
-    run_reduce_phase(
-        context_, {ranges, format, shuffle::weight_of(runs), allocation_.merge_limits(runs).workers,
-                   targets, (is_main ? step_.main : step_.named).destination, is_main});
+    run_reduce_phase(context_,
+                     {ranges, format, shuffle::weight_of(runs), merge_limits(runs).workers, targets,
+                      (is_main ? step_.main : step_.named).destination, is_main});
     result_.seconds.reduce += lap();
   }
 

@@ -50,8 +50,11 @@ std::uint64_t compact(std::vector<Run>& runs, Store& store, const Compaction& ho
     tbb::parallel_for(
         std::size_t{0}, how.workers,
         [&](std::size_t /*worker*/) {
-          for (std::size_t group = 0; (group = next++) < groups;)
+          for (std::size_t group = 0; (group = next++) < groups;) {
             merged[group] = merge(std::span(runs).subspan(group * width, width), store, how);
+            if (merged[group].largest_record > how.memory / how.fan_in)
+              Buffer::release_free_memory();
+          }
         },
         tbb::simple_partitioner());
     runs.erase(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(groups * width));

@@ -56,6 +56,8 @@ class Store {
     return memory != nullptr ? Extent::of(memory) : allocate_disk(size);
   }
 
+  /// Once no thread is allocating.
+  std::size_t memory_left() const { return memory_left_; }
   bool is_spilling() const { return spilled_bytes_ > 0; }
   std::uint64_t spilled_bytes() const { return spilled_bytes_; }
 

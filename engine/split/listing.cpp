@@ -2,6 +2,7 @@
 // outer arguments before inner ones, and real paths before paths through links.
 
 #include <fmt/format.h>
+#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <deque>
@@ -48,9 +49,10 @@ class Lister {
     if (listing_.directories.empty() && (listing_.filtered > 0 || !options_.include.empty()))
       refuse_patterns();
 
-    std::ranges::sort(listing_.directories, {}, [](const ListedDirectory& directory) {
-      return std::tie(directory.unit, directory.path);
-    });
+    tbb::parallel_sort(listing_.directories,
+                       [](const ListedDirectory& left, const ListedDirectory& right) {
+                         return std::tie(left.unit, left.path) < std::tie(right.unit, right.path);
+                       });
     return std::move(listing_);
   }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_set>
 
 #include "sheaf/error.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 [[noreturn]] void refuse(const std::string& fault) { throw Error("the plan is refused: " + fault); }
 
 void check_listing(const Listing& listing) {
-  std::set<std::string_view> seen;
+  std::unordered_set<std::string_view> seen(listing.directories.size());
   for (const ListedDirectory& directory : listing.directories) {
     if (!seen.insert(directory.path).second) refuse(directory.path + " is listed twice");
     const auto wrong =

@@ -31,7 +31,7 @@ std::vector<FileStatus> examine_all(Directory& directory, const std::vector<std:
 }  // namespace
 
 std::pair<WalkedDirectory&, bool> Walk::find(const std::string& resolved, std::uint64_t device) {
-  std::pair identity(device, options_.files->identify(resolved));
+  std::string identity = std::to_string(device) + " " + options_.files->identify(resolved);
   const std::scoped_lock lock(mutex_);
   WalkedDirectory*& at_path = by_path_[resolved];
   if (at_path != nullptr) return {*at_path, false};

@@ -4,10 +4,10 @@
 
 #include <deque>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "sheaf/plan.hpp"
@@ -60,8 +60,8 @@ class Walk {
   std::mutex mutex_;
   std::deque<WalkedDirectory> directories_;
   // An identity need not last for the whole walk, and a path does not see through a bind mount.
-  std::map<std::string, WalkedDirectory*> by_path_;
-  std::map<std::pair<std::uint64_t, std::string>, WalkedDirectory*> by_identity_;
+  std::unordered_map<std::string, WalkedDirectory*> by_path_;
+  std::unordered_map<std::string, WalkedDirectory*> by_identity_;
   tbb::task_group tasks_;
 };
 

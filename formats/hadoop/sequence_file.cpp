@@ -1,8 +1,10 @@
 #include "hadoop/sequence_file.hpp"
 
+#include <unistd.h>
 #include <algorithm>
 #include <array>
-#include <random>
+
+#include <cerrno>
 
 #include "codec/workspace.hpp"
 #include "sheaf/java/data_output.hpp"
@@ -59,10 +61,9 @@ class BlockBuilder {
 
 Header new_header() {
   Header header;
-  std::random_device random;
   header.marker.resize(marker_size);
-  for (std::size_t at = 0; at < marker_size; at += 4)
-    store(&header.marker[at], static_cast<std::uint32_t>(random()));
+  if (::getentropy(header.marker.data(), marker_size) != 0)
+    throw SystemError("make", "a sync marker", errno);
   return header;
 }
 

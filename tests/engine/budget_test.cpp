@@ -61,8 +61,8 @@ TEST_CASE("a large plan or long records leave room for fewer workers") {
 
   MemoryFileSystem files;
   const std::unique_ptr<File> spill = files.create_temporary(".");
-  CHECK(given.merge_limits(runs_of(300, mib, 100, spill.get())).workers == 16);
-  const shuffle::MergeLimits limits = given.merge_limits(runs_of(300, mib, mib, spill.get()));
+  CHECK(given.merge_limits(runs_of(300, mib, 100, spill.get()), 0).workers == 16);
+  const shuffle::MergeLimits limits = given.merge_limits(runs_of(300, mib, mib, spill.get()), 0);
   CHECK(limits.workers * limits.fan_in * mib <= 128 * mib - given.store_bytes);
 }
 

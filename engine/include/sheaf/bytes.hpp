@@ -119,6 +119,8 @@ class Buffer {
   ~Buffer();
 
   static Buffer zeroed(std::size_t size);
+  /// Gives the system what the allocator has kept, for each thread, of the buffers that were freed.
+  static void release_free_memory();
 
   char* data() { return data_; }
   const char* data() const { return data_; }
