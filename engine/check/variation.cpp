@@ -119,7 +119,7 @@ class VariedProgram final : public Program {
 
 }  // namespace
 
-Job varied(Job job, Variation variation) {
+Job varied(Job job, const Variation& variation) {
   for (Step& step : job.steps) {
     for (char input = 0; std::unique_ptr<Program> & program : step.programs) {
       program = std::make_unique<VariedProgram>(

@@ -11,6 +11,6 @@ struct Variation {
 };
 
 /// The job with each of its programs wrapped. It holds each part in memory, so it is for samples.
-Job varied(Job job, Variation variation);
+Job varied(Job job, const Variation& variation);
 
 }  // namespace sheaf

@@ -25,12 +25,12 @@ bool bit_at(const Buffer& bits, std::size_t row) {
 template <class Visit>
 void with_number_type(Kind kind, Visit visit) {
   switch (kind) {
-    case Kind::int8: return visit(std::int8_t{});
-    case Kind::int16: return visit(std::int16_t{});
-    case Kind::int32: return visit(std::int32_t{});
-    case Kind::float32: return visit(float{});
-    case Kind::float64: return visit(double{});
-    default: return visit(std::int64_t{});
+    case Kind::int8: visit(std::int8_t{}); break;
+    case Kind::int16: visit(std::int16_t{}); break;
+    case Kind::int32: visit(std::int32_t{}); break;
+    case Kind::float32: visit(float{}); break;
+    case Kind::float64: visit(double{}); break;
+    default: visit(std::int64_t{});
   }
 }
 

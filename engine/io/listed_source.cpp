@@ -21,8 +21,8 @@ using namespace std::chrono_literals;
 std::uint64_t fingerprint_of(File& file, std::uint64_t size) {
   constexpr std::size_t probe = 2 * kib;
   constexpr std::size_t most_probes = 16;
-  std::array<char, most_probes * probe>
-      bytes;  // NOLINT(*-member-init): filled as far as it is used
+  // NOLINTNEXTLINE(*-member-init): filled as far as it is used
+  std::array<char, most_probes * probe> bytes;
   const std::size_t probes = std::min(3 + size / mib, most_probes);
   const std::span<char> used = std::span(bytes).first(std::min(size, probes * probe));
   if (used.size() == size) {

@@ -42,6 +42,7 @@ class NoRecords final : public InputFormat, public Reader {
 std::vector<std::vector<std::string>> inputs_by_mapper(const Step& step, const Options& options) {
   if (step.programs.size() == 1) return {options.inputs};
   std::vector<std::string> names;
+  names.reserve(step.programs.size());
   for (const auto& program : step.programs) names.push_back(program->input_name());
   const std::string usage =
       fmt::format("this job takes its inputs as {}=PATH", fmt::join(names, "=PATH "));

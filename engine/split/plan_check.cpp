@@ -100,7 +100,8 @@ void check_whole_units(const Plan& plan) {
         const std::vector<ListedFile>& files = directories[directory].files;
         for (std::uint32_t file = 0; is_whole && file < files.size(); ++file) {
           is_whole = slice != task.slices.end() && slice->directory == directory &&
-                     slice->file == file && (slice++)->length == files[file].size;
+                     slice->file == file && slice->length == files[file].size;
+          if (is_whole) ++slice;
         }
       }
       if (!is_whole) refuse(unit + " would not reach one mapper whole and in order");

@@ -82,7 +82,7 @@ class Bzip2Joiner final : public Joiner {
 
   void finish(Buffer& out) override {
     joined_.clear();
-    put(end_mark, mark_bits);
+    put(end_mark, mark_bits);  // NOLINT(*-suspicious-call-argument)
     put(checksum_, 32);
     put(0, 7);
     out.append(joined_.view());

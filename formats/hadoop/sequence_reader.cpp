@@ -107,7 +107,7 @@ class SequenceReader final : public Reader {
   }
 
   /// For a job that decodes the value as its own struct.
-  void add_value(const hadoop::RawPair& pair, hadoop::Compression compression, Batch& batch) {
+  void add_value(const hadoop::RawPair& pair, hadoop::Compression compression, Batch& batch) const {
     java::DataInput in(pair.value);
     std::string_view value =
         is_wrapped_ ? in.read_bytes(java::DataInput::as_count(in.read_int())) : pair.value;

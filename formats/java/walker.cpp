@@ -343,8 +343,11 @@ void Walker<Describes>::start(Arena& arena) {
 template <bool Describes>
 void Walker<Describes>::walk(const Node& node, DataInput& in, Arena& arena) {
   start(arena);
-  if (!Describes && node.op == Op::record) return step_fields(node.children, in);
-  step(node, in);
+  if (!Describes && node.op == Op::record) {
+    step_fields(node.children, in);
+  } else {
+    step(node, in);
+  }
 }
 
 template <bool Describes>

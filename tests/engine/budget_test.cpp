@@ -84,7 +84,7 @@ TEST_CASE("the pool lets only one lease pass its size, and all get their turn") 
           for (int growth = 0; growth < 3; ++growth) {
             const std::size_t more = random.below(largest / 3);
             lease.grow_to(own += more, [] {});
-            if ((held += more) > size + largest) was_exceeded = true;
+            if (held.fetch_add(more) + more > size + largest) was_exceeded = true;
             std::this_thread::yield();
           }
           held -= own;

@@ -53,7 +53,10 @@ class Column {
   void add_view(std::string_view bytes, std::string_view read_buffer) {
     const std::size_t offset =
         std::bit_cast<std::size_t>(bytes.data()) - std::bit_cast<std::size_t>(read_buffer.data());
-    if (offset >= read_buffer.size()) return add_copy(bytes);
+    if (offset >= read_buffer.size()) {
+      add_copy(bytes);
+      return;
+    }
     shared_data = read_buffer;
     // Both buffers are padded, so whole words may be loaded and stored.
     char* const to = views.extend(sizeof(View));

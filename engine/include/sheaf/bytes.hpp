@@ -29,7 +29,7 @@ inline constexpr std::size_t max_record_size = gib;
 
 template <class T>
 T load(const char* from) {
-  T value;
+  T value{};
   std::memcpy(&value, from, sizeof value);
   return value;
 }

@@ -34,10 +34,10 @@ Job join(std::string name) {
                 "each mapper of a join needs `static constexpr const char* input`");
   constexpr std::size_t group_by =
       std::max({detail::group_by_of<First>, detail::group_by_of<Others>...});
-  // NOLINTNEXTLINE(*-redundant-expression): it is for the mappers that declare none
+
   static_assert(
       std::ranges::all_of(std::array{detail::group_by_of<First>, detail::group_by_of<Others>...},
-                          [](std::size_t own) { return own == 0 || own == group_by; }),
+                          [most = group_by](std::size_t own) { return own == 0 || own == most; }),
       "the mappers of a join must agree on `group_by`");
   Step step(std::make_unique<detail::TypedProgram<First, Reducer>>());
   (step.programs.push_back(std::make_unique<detail::TypedProgram<Others, void>>()), ...);

@@ -4,9 +4,7 @@
 
 #include "sheaf/detail/fold_table.hpp"
 
-namespace sheaf {
-
-namespace detail {
+namespace sheaf::detail {
 
 template <class Combine, class V>
 struct FoldByCall {
@@ -72,6 +70,4 @@ struct SinkFor<V, void> {
   using type = Unfolded<V>;
 };
 
-}  // namespace detail
-
-}  // namespace sheaf
+}  // namespace sheaf::detail
