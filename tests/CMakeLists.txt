@@ -42,8 +42,8 @@ add_library(odd-file-system MODULE cli/odd_file_system.cpp)
 sheaf_configure(odd-file-system)
 set_target_properties(odd-file-system PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-foreach(suite cache commands compile_errors compression examples formats inputs jobs lookups options
-              reliability stages streaming text)
+foreach(suite cache commands compile_errors compression examples formats hadoop_streaming inputs
+              jobs lookups options reliability stages streaming text)
   add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli/${suite} PROPERTIES

@@ -17,6 +17,11 @@ SHEAF = BUILD / "sheaf"
 needs_real_memory = unittest.skipIf(
     os.environ.get("SHEAF_SANITIZED"), "a sanitizer changes memory use and speed"
 )
+# A streaming reducer that adds up the values of each key.
+ADD = (
+    "mawk -F '\\t' '$1 != k && NR > 1 { print k \"\\t\" n; n = 0 } "
+    "{ k = $1; n += $2 } END { print k \"\\t\" n }'"
+)
 
 
 def on_odd_file_system(habit, **variables):
