@@ -6,11 +6,15 @@ sheaf_add_library(cli
   cli/cat_command.cpp
   cli/check_command.cpp
   cli/command.cpp
+  cli/comparison.cpp
   cli/console.cpp
   cli/driver.cpp
   cli/freeze_command.cpp
   cli/get_command.cpp
   cli/inspect_command.cpp
+  cli/jar_command.cpp
+  cli/jar_settings.cpp
+  cli/jvm_command.cpp
   cli/manual.cpp
   cli/option_flags.cpp
   cli/phrases.cpp
@@ -74,6 +78,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT SHEAF_FUZZ)
                      BYPRODUCTS ${PROJECT_BINARY_DIR}/sheaf.1)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(java)
+endif()
 if(SHEAF_BUILD_TESTS)
   add_subdirectory(examples)
 endif()

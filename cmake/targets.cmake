@@ -11,6 +11,9 @@ function(sheaf_add_library name)
   add_library(sheaf::${name} ALIAS sheaf_${name})
   sheaf_configure(sheaf_${name})
   set_target_properties(sheaf_${name} PROPERTIES EXPORT_NAME ${name})
+  # Other languages load the libraries as part of a module. Without the flag, calls get slower.
+  set_target_properties(sheaf_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(sheaf_${name} PRIVATE -fno-semantic-interposition)
   if(SHEAF_UNITY)
     set_target_properties(sheaf_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     # GCC takes a source that is joined to others for a header.

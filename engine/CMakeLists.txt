@@ -61,11 +61,13 @@ sheaf_add_library(engine
   run/sorted_pairs.cpp
   run/relay.cpp
   run/step.cpp
+  run/task_combiner.cpp
   run/workers.cpp
   shuffle/compaction.cpp
   shuffle/merger.cpp
   shuffle/packed_key.cpp
   shuffle/ranges.cpp
+  shuffle/record.cpp
   shuffle/run.cpp
   shuffle/run_builder.cpp
   shuffle/sorter.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "cli/command.hpp"
+#include "cli/option_flags.hpp"
 #include "sheaf/check.hpp"
 #include "sheaf/input_source.hpp"
 #include "sheaf/memory_file_system.hpp"
@@ -61,9 +62,7 @@ class CheckCommand final : public JobCommand {
   using JobCommand::JobCommand;
 
   void declare(Flags& flags) override {
-    flags.heading("Check");
-    flags.add("--seed", "N", how_.seed, "Of the sample and the changes. Default: 1");
-    flags.add("--sample", "N", how_.most_records, "The most records to take. Default: 20000");
+    add_check_flags(flags, how_);
     flags.add("--expect", "PATH", expected_,
               "Also run on the whole input, and compare the output with this file or earlier "
               "output; with several parts, in any order");

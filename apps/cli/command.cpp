@@ -49,6 +49,8 @@ std::vector<CommandEntry> commands() {
       {"streaming", "-input ...", "Run a Hadoop Streaming command, with its own flags",
        "-input logs -output counts -mapper map.py -reducer reduce.py -files map.py,reduce.py",
        streaming_command},
+      {"jar", "[OPTIONS] JAR [MAIN] [ARGUMENT...]", "Run a Hadoop program, in place of `hadoop jar`",
+       "--split directory job.jar com.example.WordCount input output", jar_command},
       {"submit", "JOB INPUT...", "Run a job on Slurm", "", submit_command},
       {"freeze", "JOB INPUT...", "Plan a job for another scheduler to run in stages", "",
        freeze_command},

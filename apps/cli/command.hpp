@@ -88,6 +88,7 @@ std::unique_ptr<Command> plan_command(Context& context);
 std::unique_ptr<Command> bench_command(Context& context);
 std::unique_ptr<Command> check_command(Context& context);
 std::unique_ptr<Command> streaming_command(Context& context);
+std::unique_ptr<Command> jar_command(Context& context);
 std::unique_ptr<Command> submit_command(Context& context);
 std::unique_ptr<Command> freeze_command(Context& context);
 std::unique_ptr<Command> stage_command(Context& context);

@@ -39,14 +39,13 @@ void Console::add_flags(Flags& flags) {
   flags.add_switch("-q,--quiet", quiet_, "No progress and no summary");
 }
 
-void Console::attach(Options& options) {
+void Console::attach(Options& options, bool prints) {
   options.on_warning = [this](const std::string& message) { warn(message); };
   options.on_log = [this](const std::string& message) { note(message); };
   if (quiet_ || !is_terminal(STDERR_FILENO)) return;
   // Results that go to the same terminal start with the reduce phase, and must not meet the bar.
-  const bool shares_screen = !options.writes_directory();
-  options.on_progress = [this, shares_screen](const Progress& progress) {
-    if (shares_screen && progress.phase == Progress::Phase::reduce) {
+  options.on_progress = [this, prints](const Progress& progress) {
+    if (prints && progress.phase == Progress::Phase::reduce) {
       clear_progress();
     } else {
       show(progress);

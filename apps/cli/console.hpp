@@ -22,8 +22,8 @@ class Console {
   explicit Console(const std::string& program);
 
   void add_flags(Flags& flags);
-  /// Sends the run's warnings and progress here.
-  void attach(Options& options);
+  /// Sends the run's warnings and progress here. `prints` says that the results go to standard output.
+  void attach(Options& options, bool prints);
 
   bool is_verbose() const { return verbose_; }
   void detail(std::string_view message);

@@ -81,7 +81,7 @@ class Driver {
     const std::optional<std::vector<std::string>> operands =
         parse_arguments(flags, command->take_own(arguments));
     if (!operands) return print(command_help(entry, command->own_help() + describe_flags(flags)));
-    context_.console.attach(context_.options);
+    context_.console.attach(context_.options, !context_.options.writes_directory());
     return command->run(*operands);
   }
 
@@ -128,8 +128,9 @@ class Driver {
 
   std::string command_help(const CommandEntry& entry, const std::string& flags) const {
     const Job* job = context_.job;
-    return fmt::format("Usage: {} {} {} [OPTIONS]\n\n{}.\n{}{}", program_, entry.name,
+    return fmt::format("Usage: {} {} {}{}\n\n{}.\n{}{}", program_, entry.name,
                        job == nullptr ? entry.operands : job->name + entry.operands.substr(3),
+                       entry.operands.starts_with("[OPTIONS]") ? "" : " [OPTIONS]",
                        job == nullptr || job->summary.empty() ? entry.summary : job->summary,
                        example_for(entry, job), flags);
   }

@@ -102,10 +102,14 @@ void add_split_flags(Flags& flags, Options& options, const Registry& registry) {
   flags.add("--split", "STRATEGY", options.split,
             fmt::format("What a map task is: {}. Default: directory",
                         fmt::join(registry.strategies.names(), ", ")));
-  add_size(flags, "--split-size", options.split_size,
-           "For size, combine and pack. Default: from the input's size");
+  add_unit_flags(flags, options);
   flags.add_switch("--no-helping", options.helping,
                    "Keep idle workers from helping with a stateless mapper's task", false);
+}
+
+void add_unit_flags(Flags& flags, Options& options) {
+  add_size(flags, "--split-size", options.split_size,
+           "For size, combine and pack. Default: from the input's size");
   flags.add("--depth", "N", options.depth,
             "Treat all that is under each directory N levels down as one directory");
 }
@@ -141,6 +145,10 @@ void add_reshaping_flags(Flags& flags, Options& options, const Registry& registr
 void add_commit_flags(Flags& flags, Options& options) {
   flags.add_switch("--overwrite", options.overwrite,
                    "Replace an earlier job's output, once the new one is whole");
+  add_sync_flag(flags, options);
+}
+
+void add_sync_flag(Flags& flags, Options& options) {
   flags.add_switch("--no-sync", options.sync, "Leave flushing to the kernel", false);
 }
 
@@ -184,6 +192,12 @@ void add_cache_flags(Flags& flags, Options& options) {
             "Reuse only what was kept under the same text");
   flags.add("--depends", "PATH", options.depends,
             "A file or directory that the mapper reads where sheaf cannot see it");
+}
+
+void add_check_flags(Flags& flags, CheckOptions& how) {
+  flags.heading("Check");
+  flags.add("--seed", "N", how.seed, "Of the sample and the changes. Default: 1");
+  flags.add("--sample", "N", how.most_records, "The most records to take. Default: 20000");
 }
 
 void add_resource_flags(Flags& flags, Options& options) {

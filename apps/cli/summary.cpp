@@ -23,29 +23,6 @@ std::string describe_losses(std::uint64_t bytes, std::uint64_t ends) {
          (ends == 1 ? "the rest of the file" : "the rest of " + counted(ends, "file"));
 }
 
-void log_plan(const Plan& plan, Console& console) {
-  const Listing& listing = plan.listing;
-  console.detail(fmt::format("{} in {}, {}", counted(listing.file_count(), "file"),
-                             counted(listing.directories.size(), "directory"),
-                             counted(listing.bytes(), "byte")));
-  for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
-    const PlannedTask& task = plan.tasks[i];
-    console.detail(
-        fmt::format("task {}: {}, {}, {}", i,
-                    task.directory.empty() ? plan.path_of(task.slices.front()) : task.directory,
-                    counted(task.slices.size(), "file"), counted(task.bytes(), "byte")));
-  }
-}
-
-void log_result(const Result& result, Console& console) {
-  for (const std::string& loss : result.losses) console.warn("skipped " + loss);
-  log_counters(result.counters, console);
-  const Phases& seconds = result.seconds;
-  console.detail(
-      fmt::format("seconds: plan {:.3f}, map {:.3f}, cut {:.3f}, reduce {:.3f}, commit {:.3f}",
-                  seconds.plan, seconds.map, seconds.cut, seconds.reduce, seconds.commit));
-}
-
 void summarise(const Result& result, const Options& options, const Listed& listed,
                Console& console) {
   const auto total = [&](std::string_view name) {
@@ -90,6 +67,29 @@ void summarise(const Result& result, const Options& options, const Listed& liste
 }
 
 }  // namespace
+
+void log_plan(const Plan& plan, Console& console) {
+  const Listing& listing = plan.listing;
+  console.detail(fmt::format("{} in {}, {}", counted(listing.file_count(), "file"),
+                             counted(listing.directories.size(), "directory"),
+                             counted(listing.bytes(), "byte")));
+  for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
+    const PlannedTask& task = plan.tasks[i];
+    console.detail(
+        fmt::format("task {}: {}, {}, {}", i,
+                    task.directory.empty() ? plan.path_of(task.slices.front()) : task.directory,
+                    counted(task.slices.size(), "file"), counted(task.bytes(), "byte")));
+  }
+}
+
+void log_result(const Result& result, Console& console) {
+  for (const std::string& loss : result.losses) console.warn("skipped " + loss);
+  log_counters(result.counters, console);
+  const Phases& seconds = result.seconds;
+  console.detail(
+      fmt::format("seconds: plan {:.3f}, map {:.3f}, cut {:.3f}, reduce {:.3f}, commit {:.3f}",
+                  seconds.plan, seconds.map, seconds.cut, seconds.reduce, seconds.commit));
+}
 
 std::string table_remarks(const Counters& counters) {
   std::vector<std::string> phrases;

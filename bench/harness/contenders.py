@@ -137,12 +137,16 @@ def java_convert(job: Conversion) -> Run:
     return _java("plain Java", "Convert", job.data, *options)
 
 
+def hadoop(main: str, data: Dataset, *arguments: str) -> Run:
+    return _java("Hadoop", main, data, *arguments)
+
+
 def hadoop_convert(job: Conversion) -> Run:
-    return _java("Hadoop", "HadoopConvert", job.data, str(job.parts))
+    return hadoop("HadoopConvert", job.data, str(job.parts))
 
 
 def hadoop_wordcount(data: Dataset) -> Run:
-    return _java("Hadoop", "HadoopWordCount", data)
+    return hadoop("HadoopWordCount", data)
 
 
 def java_count_sites(pages: Dataset) -> Run:

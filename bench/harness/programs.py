@@ -20,6 +20,7 @@ class Program(Enum):
     GENERATE = "sheaf-generate"
     DUCKDB = "duckdb"
     JAVA = "java"
+    JAR = "jar"  # the same classes, under `sheaf jar`
     POLARS = "polars"  # a Python script that can import Polars
     RIPGREP = "rg"
 
@@ -51,6 +52,8 @@ class Programs:
                 return [self._duckdb, *arguments]
             case Program.JAVA:
                 return [*self._java, *arguments]
+            case Program.JAR:
+                return [*self._sheaf_jar, *arguments]
             case Program.POLARS:
                 return [self._polars_python, "-I", "-c", *arguments]
             case Program.RIPGREP:
@@ -69,10 +72,21 @@ class Programs:
         return _call_peers_script("polars_python")
 
     @cached_property
-    def _java(self) -> list[str]:
-        class_path = _call_peers_script(
+    def _class_path(self) -> str:
+        return _call_peers_script(
             "compile_with_hadoop", str(BENCH / "peers"), str(SCRATCH / "classes")
         )
+
+    @cached_property
+    def _sheaf_jar(self) -> list[str]:
+        classes, hadoop = self._class_path.split(":", 1)
+        jar = str(SCRATCH / "peers.jar")
+        output_of(["jar", "--create", "--file", jar, "-C", classes, "."])
+        options = ["--classpath", hadoop, "--temp", str(TEMP), "--no-sync", "--quiet"]
+        return [str(self._build / "sheaf"), "jar", *options, jar]
+
+    @cached_property
+    def _java(self) -> list[str]:
         # Tuned for throughput: a heap that need not grow, on huge pages as sheaf's buffers are.
         return [
             "java",
@@ -83,5 +97,5 @@ class Programs:
             f"-Djava.io.tmpdir={TEMP}",
             "-Dslf4j.internal.verbosity=ERROR",
             "-cp",
-            class_path,
+            self._class_path,
         ]

@@ -141,8 +141,9 @@ class Comparer {
     for (const std::string& strategy :
          how_.strategies.empty() ? registry_.strategies.names() : how_.strategies) {
       registry_.strategies.at(strategy);
+      const bool takes_size = std::ranges::count(how_.without_size, strategy) == 0;
       if (strategy != "directory")
-        add_trials(strategy, strategy == "file" ? std::vector<std::uint64_t>{0} : sizes, trials);
+        add_trials(strategy, takes_size ? sizes : std::vector<std::uint64_t>{0}, trials);
     }
     return trials;
   }
@@ -185,11 +186,13 @@ class Comparer {
     std::atomic<std::uint64_t> sum = 0;
     Registry registry = registry_;
     const WriterEntry real = registry.writers.at(options.writer);
+    WriterTraits traits;
+    traits.only_compares = true;
     registry.writers.add(options.writer, {[&](const WriterSetup& setup) {
                                             real.make(setup);  // So that it can refuse the options.
                                             return std::make_unique<DigestWriter>(sum);
                                           },
-                                          real.settings});
+                                          real.settings, traits});
     const Result result = sheaf::run(job_, options, registry);
     return fmt::format("{} {}", result.counters[counter::written], sum.load());
   }

@@ -60,7 +60,7 @@ std::string CheckReport::text() const {
     add_lines(all, "with this input", finding.input);
     add_lines(all, "the result is", finding.usual);
     add_lines(all, "but when " + finding.change + " it is", finding.varied);
-    all += fmt::format("  {}\n\n", explanation.advice);
+    all += fmt::format("  {}\n\n", finding.advice.empty() ? explanation.advice : finding.advice);
   }
   if (wrote_nothing) all += "The job wrote nothing for this sample, so the check shows little.\n";
   const std::string verdict =

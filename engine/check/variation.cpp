@@ -44,13 +44,15 @@ Reduce in_stretches(Reduce combine, std::size_t size) {
 
 /// The inputs of a join keep their order, which reducers may rely on, so there each value ends in
 /// the number of its input.
-Reduce in_other_order(Reduce reduce, std::uint64_t order, bool is_tagged) {
+Reduce in_other_order(Reduce reduce, std::uint64_t order, bool is_tagged,
+ const std::shared_ptr<const KeyOrder>& keys) {
   return [=, reduce = std::move(reduce)](TaskState& task, Groups& groups, Collector& output) {
     HeldPairs pairs(groups);
     std::mt19937_64 random(order);
     for (auto first = pairs.all.begin(), end = first; first != pairs.all.end(); first = end) {
       end = std::find_if(first, pairs.all.end(), [&](const Pair& pair) {
-        return pair.key != first->key || (is_tagged && pair.value.back() != first->value.back());
+        const bool is_other_key = pair.key != first->key && (!keys || keys->compare(pair.key, first->key) != 0);
+        return is_other_key || (is_tagged && pair.value.back() != first->value.back());
       });
       order == 1 ? std::reverse(first, end) : std::shuffle(first, end, random);
     }
@@ -106,7 +108,7 @@ class VariedProgram final : public Program {
     if (every == 1 || order > 0) job.combine = nullptr;
     if (job.combine && every > 0) job.combine = in_stretches(job.combine, every);
     for (Reduce* first : {job.last_combine ? &job.last_combine : &job.reduce, &job.finish_fold}) {
-      if (*first && order > 0) *first = in_other_order(*first, order, is_tagged);
+      if (*first && order > 0) *first = in_other_order(*first, order, is_tagged, job.key_order);
     }
     return job;
   }

@@ -65,6 +65,7 @@ MakeInput usual_input(const Registry& registry, const Budget& budget) {
   return [&registry, size = budget.read_bytes](
              const Options& options, std::size_t /*input*/) -> std::unique_ptr<InputSource> {
     if (options.pairs != nullptr) return input_from(*options.pairs, size);
+    if (options.make_input) return options.make_input(options);
     return file_input(options, registry, size);
   };
 }

@@ -1,35 +1,54 @@
 #include "run/lowest_pairs.hpp"
 #include "run/map_phase.hpp"
 #include "run/sorted_pairs.hpp"
+#include "run/task_combiner.hpp"
 
 namespace sheaf {
 namespace {
 
 class RunCollector final : public MapOutputCollector {
  public:
-  RunCollector(const StepContext& context, const MapPhase& phase, shuffle::MapOutput& output)
-      : phase_(phase), builder_(output) {
-    if (const std::optional<std::uint64_t> limit = context.planned.job().limit)
-      lowest_.emplace(builder_, *limit, context.allocation.table_bytes);
+  RunCollector(const StepContext& context, MapPhase& phase, shuffle::MapOutput& output)
+      : job_(context.planned.job()), phase_(phase), builder_(output) {
+    if (job_.limit) {
+      pairs_ = &lowest_.emplace(builder_, *job_.limit, context.allocation.table_bytes);
+    } else if (job_.combine && job_.combines_in_task) {
+      pairs_ = &combiner_.emplace(std::bind_front(&RunCollector::combine, this),
+                                  job_.key_order.get(), context.allocation.table_bytes);
+    }
   }
 
-  Collector& pairs() override { return lowest_ ? static_cast<Collector&>(*lowest_) : builder_; }
+  Collector& pairs() override { return *pairs_; }
   /// With no partitioner, each task is a part.
   void begin_piece(std::size_t index) override {
     builder_.seek(phase_.first_sequence(index),
                   static_cast<std::uint32_t>(phase_.pieces[index].task));
     if (lowest_) lowest_->seek(phase_.first_sequence(index));
   }
-  void end_piece(std::size_t /*index*/) override { builder_.end_piece(); }
+  void end_piece(std::size_t /*index*/) override {
+    pairs_->combine_now();
+    builder_.end_piece();
+  }
   void finish() override {
     if (lowest_) lowest_->flush();
     builder_.finish();
   }
 
  private:
-  const MapPhase& phase_;
+  void combine(PairSource& sorted, std::uint64_t count) {
+    TaskState task;
+    task.stop_if_cancelled = [this] { phase_.stop_if_abandoned(); };
+    task.counters.add(counter::combine_input, static_cast<std::int64_t>(count));
+    reduce_groups(job_, job_.combine, task, sorted, builder_);
+    phase_.workers.add(task.counters);
+  }
+
+  const PreparedJob& job_;
+  MapPhase& phase_;
   shuffle::RunBuilder builder_;
   std::optional<LowestPairs> lowest_;
+  std::optional<TaskCombiner> combiner_;
+  Collector* pairs_ = &builder_;
 };
 
 class StagedPairs final : public PairSource {
@@ -76,7 +95,7 @@ shuffle::RecordFormat record_format(const PlannedJob& planned) {
   const bool is_unordered =
       job.finish_fold || job.ignores_value_order || job.map_value.kind == Kind::null;
   return {planned.parts(), shuffle::RecordFormat::size_for(planned.parts()),
-          is_unordered ? Order::by_key : Order::by_key_then_sequence};
+          is_unordered ? Order::by_key : Order::by_key_then_sequence, job.key_order.get()};
 }
 
 std::vector<shuffle::Run> map_into_runs(const StepContext& context) {
@@ -84,7 +103,7 @@ std::vector<shuffle::Run> map_into_runs(const StepContext& context) {
   MapPhase phase(context);
   shuffle::MapOutput output(record_format(planned), context.store, context.allocation.run_bytes);
   if (planned.options().reducers > 0) output.rules.partitioner = planned.job().partitioner;
-  if (planned.combines())
+  if (planned.combines() && !planned.job().combines_in_task)
     output.rules.combine = std::bind_front(combine, std::cref(planned), std::ref(phase));
 
   phase.run(starting_order(phase.pieces),

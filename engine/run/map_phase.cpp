@@ -82,6 +82,7 @@ void MapPhase::work(std::uint32_t number, MapOutputCollector& output) {
   NamedOutputs::Sink named(context_.named, 'm', task);
   task.named = &named;
   task.stop_if_cancelled = [&] { stop_if_abandoned(index); };
+  task.on_read = on_read;
   task.make_work_directory = context_.make_work_directory;
   std::optional<MapRunner> runner(std::in_place,
                                   BatchStream::Shared{context_.planned, tolerance_, idle_workers_,

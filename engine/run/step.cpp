@@ -98,7 +98,8 @@ class Execution {
   }
 
   Allocation::Needs needs() const {
-    Allocation::Needs all{planned_.job().finish_fold || planned_.job().limit,
+    const PreparedJob& job = planned_.job();
+    Allocation::Needs all{job.finish_fold || job.limit || (job.combine && job.combines_in_task),
                           memory_of(planned_.plan()) + step_.reserved_memory};
     for (const Source& source : planned_.sources())
       all.map_bytes = std::max(all.map_bytes, source.reading_bytes + source.working_bytes);
@@ -150,8 +151,10 @@ class Execution {
     const auto limits = [&] { return allocation_.merge_limits(runs, store_.memory_left()); };
     const shuffle::Compaction how{limits(), format, [this] { options_.stop_if_cancelled(); }};
     context_.count(counter::spilled, shuffle::compact(runs, store_, how));
+    shuffle::RangeLimits ranges = allocation_.range_limits(runs);
+    if (!planned_.job().stateless_reducer) ranges.parts = 1;  // Each may be slow to start.
     // Compaction leaves fewer runs, which more workers may be able to hold open.
-    return {{runs, format, allocation_.range_limits(runs), group_size},
+    return {{runs, format, ranges, group_size},
             format,
             shuffle::weight_of(runs),
             limits().workers};

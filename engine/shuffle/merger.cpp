@@ -83,18 +83,22 @@ std::span<const RecordRef> Merger::next() {
 
   // Nothing that is still unloaded can come before the least of the windows' last records.
   std::optional<RecordRef> bound;
+  const Cursor* least = nullptr;
   for (Cursor& cursor : cursors_) {
     if (cursor.loaded.empty() && cursor.has_unloaded()) load(cursor);
     if (cursor.has_unloaded() && (!bound || before(cursor.loaded.back(), *bound))) {
       bound = cursor.loaded.back();
+      least = &cursor;
     }
   }
   round_.clear();
   std::size_t sources = 0;
   for (Cursor& cursor : cursors_) {
     std::span<RecordRef>& loaded = cursor.loaded;
-    if (loaded.empty() || (bound && before(*bound, loaded.front()))) continue;
-    const auto end = bound ? std::ranges::upper_bound(loaded, *bound, before) : loaded.end();
+    // One window goes on whole with no comparison, so even a faulty order makes progress.
+    const bool is_whole = !bound || &cursor == least;
+    if (loaded.empty() || (!is_whole && before(*bound, loaded.front()))) continue;
+    const auto end = is_whole ? loaded.end() : std::ranges::upper_bound(loaded, *bound, before);
     round_.insert(round_.end(), loaded.begin(), end);
     loaded = {end, loaded.end()};
     ++sources;

@@ -20,6 +20,8 @@ struct Range {
 struct RangeLimits {
   std::uint64_t weight = 0;  // Of a range, unless so many would not fit the memory.
   std::size_t memory = 0;    // For the samples, and for where each range starts in each run.
+  /// Small parts share a range. Only so many, since even an empty one is a file to create.
+  std::uint32_t parts = 16;
 };
 
 /// Cuts the runs into ranges of about equal work that can be merged independently. The cuts come

@@ -8,11 +8,15 @@
 //
 // Records sort by key and then by sequence, which is the place of the emit in the input.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "sheaf/bytes.hpp"
+#include "sheaf/error.hpp"
+#include "sheaf/key_order.hpp"
 
 namespace sheaf::shuffle {
 
@@ -28,6 +32,18 @@ inline constexpr std::size_t sort_overhead = 32;
 /// bits. The rest of it counts that one's emits.
 inline unsigned sequence_shift(std::size_t count) {
   return 64 - static_cast<unsigned>(std::bit_width(count));
+}
+
+inline void check_size(std::string_view key, std::string_view value) {
+  if (std::max(key.size(), value.size()) > max_record_size) [[unlikely]]
+    throw Error("a key or value is larger than the limit of 1 GiB");
+}
+
+/// Returns the place of the key. `tail_size` may have blob_flag set.
+inline char* put_header(char* to, std::size_t key_size, std::size_t tail_size) {
+  store_big_endian(to, static_cast<std::uint32_t>(key_size));
+  store(to + 4, static_cast<std::uint16_t>(tail_size));
+  return to + header_size;
 }
 
 /// A record in memory that something else owns.
@@ -63,6 +79,7 @@ struct RecordFormat {
   std::uint32_t parts = 1;
   std::size_t part_size = 0;
   Order order = Order::by_key;
+  const KeyOrder* key_order = nullptr;  // In place of the order of bytes.
 
   static std::size_t size_for(std::uint32_t parts) {
     return parts > 1 ? (static_cast<std::size_t>(std::bit_width(parts - 1)) + 7) / 8 : 0;
@@ -83,12 +100,22 @@ struct RecordFormat {
     return part;
   }
 
-  bool before(RecordRef left, RecordRef right) const {
-    const int by_key = left.key().compare(right.key());
-    if (by_key != 0 || order != Order::by_key_then_sequence) return by_key < 0;
-    return load_big_endian<std::uint64_t>(left.tail().data()) <
-           load_big_endian<std::uint64_t>(right.tail().data());
+  /// For keys that start with their part's number.
+  int compare(std::string_view left, std::string_view right) const {
+    return key_order == nullptr ? left.compare(right) : compare_by_job(left, right);
   }
+  bool before(RecordRef left, RecordRef right) const {
+    const int by_key = compare(left.key(), right.key());
+    return by_key != 0 ? by_key < 0 : sequence_of(left) < sequence_of(right);
+  }
+  /// 0 where the order of values does not matter.
+  std::uint64_t sequence_of(RecordRef record) const {
+    return tail_prefix() > 0 ? load_big_endian<std::uint64_t>(record.tail().data()) : 0;
+  }
+
+  /// Both need a key_order. The ranks sort as compare() does.
+  int compare_by_job(std::string_view left, std::string_view right) const;
+  std::vector<std::uint64_t> ranks_by_job(std::span<const std::string_view> keys) const;
 };
 
 }  // namespace sheaf::shuffle

@@ -11,9 +11,10 @@ constexpr std::size_t copy_prefetch_distance = 12;
 /// The last mark from `low` on whose key is below `key`, or `low` if there is none. It gallops,
 /// because the next bound is seldom far from the one before.
 std::size_t last_mark_below(const Run& run, std::size_t low, std::string_view key,
-                            Buffer& scratch) {
+                            RecordFormat format, Buffer& scratch) {
+  const std::size_t size = format.key_order != nullptr ? run.largest_record : key.size();
   const auto is_below = [&](std::size_t mark) {
-    return run.key_at(mark, key.size(), scratch) < key;
+    return format.compare(run.key_at(mark, size, scratch), key) < 0;
   };
   std::size_t high = run.marks.size() - 1;
   std::size_t step = 4;
@@ -34,21 +35,21 @@ std::string_view Run::key_at(std::size_t mark, std::size_t size, Buffer& scratch
   return RecordRef(extent.read(offset, wanted, scratch).data()).key().substr(0, size);
 }
 
-std::vector<Position> Run::lower_bounds(std::span<const std::string> keys) const {
+std::vector<Position> Run::lower_bounds(std::span<const std::string> keys, RecordFormat format) const {
   std::vector<Position> bounds;
   bounds.reserve(keys.size());
   Buffer scratch;
   std::size_t mark = 0;
   Position position;
   for (const std::string& key : keys) {
-    mark = last_mark_below(*this, mark, key, scratch);
+    mark = last_mark_below(*this, mark, key, format, scratch);
     if (marks[mark].position.offset > position.offset) position = marks[mark].position;
     std::string_view rest =
         extent.read(position.offset, marks[mark + 1].position.offset - position.offset, scratch);
     while (!rest.empty()) {
       const RecordRef record(rest.data());
       __builtin_prefetch(rest.data() + 512);
-      if (record.key() >= key) break;
+      if (format.compare(record.key(), key) >= 0) break;
       rest.remove_prefix(record.size());
       position = {position.offset + record.size(), position.index + 1};
     }

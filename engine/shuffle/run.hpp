@@ -35,7 +35,7 @@ struct Run {
   /// At most `size` leading bytes of the key at a mark. They last as long as `scratch` is unused.
   std::string_view key_at(std::size_t mark, std::size_t size, Buffer& scratch) const;
   /// For each of the ascending keys, the first record that is not below it.
-  std::vector<Position> lower_bounds(std::span<const std::string> keys) const;
+  std::vector<Position> lower_bounds(std::span<const std::string> keys, RecordFormat format) const;
 };
 
 std::uint64_t weight_of(std::span<const Run> runs);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <tbb/task_arena.h>
-#include "sheaf/error.hpp"
 
 namespace sheaf::shuffle {
 namespace {
@@ -131,9 +130,7 @@ std::optional<Blob> RunBuilder::set_apart(std::string_view value) {
 }
 
 void RunBuilder::add(std::string_view key, std::string_view value) {
-  if (std::max(key.size(), value.size()) > max_record_size) [[unlikely]] {
-    throw Error("a key or value is larger than the limit of 1 GiB");
-  }
+  check_size(key, value);
   const std::uint32_t part =
       part_size_ > 0 && rules_.partitioner ? rules_.partitioner(key, format_.parts) : part_;
   std::optional<Blob> blob;
@@ -145,10 +142,8 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
   const std::size_t key_size = key_prefix_ + key.size();
   const std::size_t tail_size = tail_prefix_ + value.size();
   Staging& staging = *staging_;
-  char* out = staging.bytes.extend(header_size + key_size + tail_size);
-  store_big_endian(out, static_cast<std::uint32_t>(key_size));
-  store(out + 4, static_cast<std::uint16_t>(tail_size | (blob ? blob_flag : 0U)));
-  out += header_size;
+  char* out = put_header(staging.bytes.extend(header_size + key_size + tail_size), key_size,
+                         tail_size | (blob ? blob_flag : 0U));
   RecordFormat::put_part(out, part_size_, part);
   if (key_prefix_ > part_size_) store_big_endian(out + part_size_, sequence_);
   out = copy_into_padded(out + key_prefix_, key);

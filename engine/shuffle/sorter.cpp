@@ -226,6 +226,26 @@ void Sorter::find_ties(Tie sorted, unsigned bytes) {
   }
 }
 
+void Sorter::sort_by_job(std::span<const RecordRef> records) {
+  std::vector<std::string_view> keys(records.size());
+  std::ranges::transform(records, keys.begin(), &RecordRef::key);
+  const std::vector<std::uint64_t> ranks = format_.ranks_by_job(keys);
+  const Entries entries = as_span<Entry>(entries_);
+  const auto sort_on = [&](auto key_of) {
+    for (Entry& entry : entries) entry = key_of(entry & index_mask) << 40U | (entry & index_mask);
+    radix_sort<3, 8>(entries, as_span<Entry>(scratch_).data());
+  };
+  sort_on([&](std::size_t i) { return ranks[i] & UINT32_MAX; });
+  if (format_.part_size > 0) sort_on([&](std::size_t i) { return ranks[i] >> 32U; });
+
+  for (std::uint32_t first = 0, end = 1; first < entries.size(); first = end++) {
+    const std::uint64_t rank = ranks[entries[first] & index_mask];
+    while (end < entries.size() && ranks[entries[end] & index_mask] == rank) ++end;
+    if (end - first > 1 && format_.tail_prefix() > 0)
+      ties_.push_back({first, end - first, 0, Criterion::sequence});
+  }
+}
+
 std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
   if (records.size() < 2) return records;
   records_ = records.data();
@@ -236,7 +256,11 @@ std::span<const RecordRef> Sorter::sort(std::span<const RecordRef> records) {
   const Entries entries = as_span<Entry>(entries_);
   std::iota(entries.begin(), entries.end(), 0);
 
-  refine<Criterion::key>({0, static_cast<std::uint32_t>(records.size()), 0, Criterion::key});
+  if (format_.key_order != nullptr) {
+    sort_by_job(records);
+  } else {
+    refine<Criterion::key>({0, static_cast<std::uint32_t>(records.size()), 0, Criterion::key});
+  }
   ties_are_common_ |= ties_.size() > records.size() / 16;
   while (!ties_.empty()) {
     const Tie tie = ties_.back();

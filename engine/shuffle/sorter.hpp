@@ -10,7 +10,8 @@ namespace sheaf::shuffle {
 
 /// Sorts records that fit in cache, a few bytes of key at a time and with no comparison function:
 /// it radix-sorts on the first bytes that differ, then does the same within each tie. The records
-/// need 16 readable bytes after them. One thread uses it, and its memory is kept between calls.
+/// need 16 readable bytes after them. Under a job's own order, it sorts the ranks that the job
+/// gives. One thread uses it, and its memory is kept between calls.
 class Sorter {
  public:
   static constexpr std::size_t max_records = std::size_t{1} << 24U;
@@ -35,6 +36,7 @@ class Sorter {
   template <Criterion Of>
   void refine(Tie tie);
   void refine_few(Tie tie);
+  void sort_by_job(std::span<const RecordRef> records);
   void find_ties(Tie sorted, unsigned bytes);
 
   RecordFormat format_;

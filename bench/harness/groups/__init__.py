@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..cases import Case
 from ..catalog import Catalog
-from . import api, cache, cliffs, formats, main, planning, scaling, streaming, tables, tour
+from . import api, cache, cliffs, formats, java, main, planning, scaling, streaming, tables, tour
 
 GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
     "main": main.cases,
@@ -14,6 +14,7 @@ GROUPS: dict[str, Callable[[Catalog], list[Case]]] = {
     "tables": tables.cases,
     "api": api.cases,
     "streaming": streaming.cases,
+    "java": java.cases,
     "tour": tour.cases,
     "planning": planning.cases,
     "cache": cache.cases,

@@ -32,6 +32,7 @@ struct CheckReport {
     std::vector<std::string> input;  // The fewest records found to show it, as "file: record".
     std::vector<std::string> usual;  // Both results, in sorted order.
     std::vector<std::string> varied;
+    std::string advice{};  // In place of the usual one, which is for C++ and scripts.
   };
 
   std::uint64_t seed = 0;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@
 namespace sheaf {
 
 struct Plan;
+class InputSource;
 class PairSet;
 
 struct Progress {
@@ -41,6 +43,8 @@ struct Tuning {
 struct Options {
   std::vector<std::string> inputs;
   const PairSet* pairs = nullptr;  // The input in place of files, from an earlier run.
+  /// For a job that lists and reads its input itself. It is given the options of each run.
+  std::function<std::unique_ptr<InputSource>(const Options&)> make_input;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   bool hidden = false;

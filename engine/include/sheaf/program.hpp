@@ -4,6 +4,7 @@
 
 #include "sheaf/flags.hpp"
 #include "sheaf/groups.hpp"
+#include "sheaf/key_order.hpp"
 #include "sheaf/setup.hpp"
 #include "sheaf/task.hpp"
 
@@ -15,6 +16,8 @@ class Collector {
   virtual ~Collector() = default;
   /// Copies both.
   virtual void add(std::string_view key, std::string_view value) = 0;
+  /// For a job that `combines_in_task`: runs the combiner over the pairs that it has not yet seen.
+  virtual void combine_now() {}
 };
 
 class BatchSource {
@@ -58,12 +61,16 @@ struct PreparedJob {
   std::size_t group_by = 0;  // The leading parts of a tuple key that make a group.
   GroupSize group_size;      // For any other key. With neither, the whole key does.
   Partitioner partitioner;   // Unset: Hadoop's hash of the group.
+  /// Unset: the order of their bytes. Groups still go by bytes, and `limit` must not be set.
+  std::shared_ptr<const KeyOrder> key_order;
 
   /// If set, only so many pairs of the lowest keys are reduced, and the shuffle holds few more.
   std::optional<std::uint64_t> limit;
 
   Reduce finish_fold;  // Set for a mapper that folds. It stands in where no reducer runs.
   Reduce combine;      // Its output goes back into the shuffle.
+  /// The combiner then runs inside calls of the mapper's Collector, and sees each pair once.
+  bool combines_in_task = false;
   /// For a combiner that no reducer follows. It runs once over all the values of each key, so that
   /// the output does not show how often `combine` ran.
   Reduce last_combine;

@@ -38,6 +38,8 @@ struct TaskState {
   /// Is given the last one, which it may use again if that is still empty.
   std::function<std::string(const std::string&)> make_work_directory;
   std::function<void()> stop_if_cancelled;
+  /// For a mapper that reads its files itself: adds to the progress that is shown.
+  std::function<void(std::size_t bytes)> on_read;
   /// To be called before a buffer grows to this size. It may wait until other workers have freed
   /// theirs.
   std::function<void(std::size_t bytes)> reserve = [](std::size_t /*bytes*/) {};

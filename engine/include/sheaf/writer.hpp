@@ -81,6 +81,7 @@ class OutputFormat {
 struct WriterTraits {
   bool writes_cells = false;  // A record becomes a flat row of text.
   bool needs_key = false;     // One that is never null, and that has one type.
+  bool only_compares = false;  // It keeps nothing, for `bench` only wants to compare results.
 };
 
 struct WriterSetup {

@@ -85,6 +85,7 @@ struct CompareOptions {
   std::vector<std::string> strategies;  // Empty: all in the registry.
   /// Empty: the default size, a quarter of it and 4 and 16 times it.
   std::vector<std::uint64_t> split_sizes;
+  std::vector<std::string> without_size{"file"};  // The strategies that take none.
   std::function<void(const std::string&)> on_step;
 };
 

@@ -1,0 +1,12 @@
+<?xml version="1.0"?>
+<!-- The defaults of a program that `sheaf jar` starts. The program and -D can change them. -->
+<configuration>
+  <property>
+    <name>fs.file.impl</name>
+    <value>sheaf.hadoop.LocalFiles</value>
+  </property>
+  <property>
+    <name>io.file.buffer.size</name>
+    <value>65536</value>
+  </property>
+</configuration>

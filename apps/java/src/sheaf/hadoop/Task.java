@@ -1,0 +1,99 @@
+package sheaf.hadoop;
+
+import java.io.IOException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.FileOutputCommitter;
+import org.apache.hadoop.mapred.FileOutputFormat;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.TaskAttemptContext;
+import org.apache.hadoop.mapred.TaskAttemptContextImpl;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.OutputCommitter;
+import org.apache.hadoop.mapreduce.TaskType;
+
+/** What map and reduce tasks have in common: a configuration, counters and a committer. */
+abstract class Task {
+  final Run run;
+  final JobConf conf;
+  final TaskAttemptID id;
+  final Api api;
+  final Channel channel;
+  final TaskReporter reporter = new TaskReporter();
+  OutputCommitter committer;
+
+  Task(Run run, TaskLoader loader, long channel, TaskType type, int number) {
+    this.run = run;
+    this.channel = new Channel(this, channel);
+    id = new TaskAttemptID(run.job.id.getJtIdentifier(), run.job.id.getId(), type, number, 0);
+    conf = new JobConf(run.conf);
+    conf.setClassLoader(loader);
+    conf.set(MRJobConfig.ID, id.getJobID().toString());
+    conf.set(MRJobConfig.TASK_ID, id.getTaskID().toString());
+    conf.set(MRJobConfig.TASK_ATTEMPT_ID, id.toString());
+    conf.setBoolean(MRJobConfig.TASK_ISMAP, type == TaskType.MAP);
+    conf.setInt(MRJobConfig.TASK_PARTITION, number);
+    conf.setBoolean(MRJobConfig.SKIP_RECORDS, false);
+    api = Api.of(conf, type == TaskType.MAP);
+  }
+
+  abstract void work() throws IOException, InterruptedException;
+
+  /** Where the task is, for a message about its failure. */
+  abstract String place();
+
+  final void execute() throws IOException, InterruptedException {
+    try (channel) {
+      TaskAttemptContext context = new TaskAttemptContextImpl(conf, id);
+      committer = api.committer(conf, id);
+      setWorkDirectory(context);
+      committer.setupTask(context);
+      Capture.enter(this);
+      try {
+        work();
+      } catch (Throwable e) {
+        Failure.makeRoom();
+        abort(context, e);
+        throw e;
+      } finally {
+        Capture.leave(this);
+      }
+      if (run.purpose == Run.Purpose.OUTPUT && committer.needsTaskCommit(context)) {
+        committer.commitTask(context);
+      }
+    }
+  }
+
+  /** Where the task's result goes. */
+  final Output openOutput() throws IOException, InterruptedException {
+    return run.captures ? Capture.mainOutput(this) : api.openOutput(this);
+  }
+
+  /** It is quick enough to call for each record. */
+  final void stopIfAsked() throws IOException {
+    if (run.job.progress.isKilled()) {
+      throw new IOException("the job was killed");
+    }
+    if (run.hasFailed) {
+      channel.poll(0);
+    }
+  }
+
+  private void setWorkDirectory(TaskAttemptContext context) throws IOException {
+    Path output = FileOutputFormat.getOutputPath(conf);
+    if (committer instanceof FileOutputCommitter && output != null) {
+      output = ((FileOutputCommitter) committer).getTaskAttemptPath(context);
+    }
+    if (output != null) {
+      FileOutputFormat.setWorkOutputPath(conf, output);
+    }
+  }
+
+  private void abort(TaskAttemptContext context, Throwable cause) {
+    try {
+      committer.abortTask(context);
+    } catch (IOException | RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+  }
+}
