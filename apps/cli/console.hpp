@@ -22,7 +22,8 @@ class Console {
   explicit Console(const std::string& program);
 
   void add_flags(Flags& flags);
-  /// Sends the run's warnings and progress here. `prints` says that the results go to standard output.
+  /// Sends the run's warnings and progress here. `prints` says that the results go to standard
+  /// output.
   void attach(Options& options, bool prints);
 
   bool is_verbose() const { return verbose_; }

@@ -55,7 +55,8 @@ class JvmScratch {
         if (leftover.empty()) continue;
         files_.remove_all(leftover);
         // An output directory that is now empty would stop the next run.
-        if (leftover.ends_with("/_temporary")) ::rmdir(leftover.substr(0, leftover.rfind('/')).c_str());
+        if (leftover.ends_with("/_temporary"))
+          ::rmdir(leftover.substr(0, leftover.rfind('/')).c_str());
       }
     }
     return found;
@@ -79,7 +80,8 @@ int run_jvm(const process::Command& command, const std::atomic<bool>& interrupte
   if (child == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     process::execute(command, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
-    fmt::print(stderr, "sheaf: error: cannot start {}: {}; install Java 11 or later, or set JAVA_HOME\n",
+    fmt::print(stderr,
+               "sheaf: error: cannot start {}: {}; install Java 11 or later, or set JAVA_HOME\n",
                command.arguments.front(), ::strerrordesc_np(errno));
     ::_exit(1);
   }
@@ -115,10 +117,12 @@ class JarCommand final : public Command {
   void declare(Flags& flags) override { settings_.declare(flags, options, registry); }
 
   int run(const std::vector<std::string>& /*operands*/) override {
-    if (program_.empty()) throw UsageError("a jar is needed, as in `jar job.jar Main input output`");
+    if (program_.empty())
+      throw UsageError("a jar is needed, as in `jar job.jar Main input output`");
     if (options.files->status(program_.front()).kind != FileStatus::Kind::regular)
       throw UsageError("there is no jar " + program_.front());
-    if (options.split == own_splits && !settings_.benches && (options.depth || options.split_size > 0))
+    if (options.split == own_splits && !settings_.benches &&
+        (options.depth || options.split_size > 0))
       throw UsageError("--depth and --split-size go with --split");
 
     process::Command command = jvm_command(settings_, options);
@@ -135,7 +139,8 @@ class JarCommand final : public Command {
       console.error(fmt::format("the JVM died: {}", ::sigdescr_np(WTERMSIG(status))));
       return 128 + WTERMSIG(status);
     }
-    if (was_running) console.error("the JVM ended while a job was running, so that job has no output");
+    if (was_running)
+      console.error("the JVM ended while a job was running, so that job has no output");
     if (WEXITSTATUS(status) != 0) return WEXITSTATUS(status);
     return was_running || scratch.has_findings() ? 1 : 0;
   }

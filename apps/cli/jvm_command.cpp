@@ -34,7 +34,8 @@ bool holds_hadoop(const std::string& class_path, FileSystem& files) {
   const RE2 core("hadoop-(common|client-api|core)[^/]*\\.jar$");
   for (const auto part : std::views::split(class_path, ':')) {
     const std::string entry(part.begin(), part.end());
-    for (const std::string& path : entry.ends_with('*') ? files.expand(entry) : std::vector{entry}) {
+    for (const std::string& path :
+         entry.ends_with('*') ? files.expand(entry) : std::vector{entry}) {
       if (RE2::PartialMatch(path, core)) return true;
     }
   }
@@ -56,7 +57,8 @@ std::string ask_hadoop() {
 /// HADOOP_CLASSPATH often holds only a job's extra jars, which then come after Hadoop's own.
 std::string hadoop_class_path(const JarSettings& settings, FileSystem& files) {
   std::string given = settings.class_path;
-  for (const auto& ask : {std::function([] { return variable("HADOOP_CLASSPATH"); }), {ask_hadoop}}) {
+  for (const auto& ask :
+       {std::function([] { return variable("HADOOP_CLASSPATH"); }), {ask_hadoop}}) {
     if (holds_hadoop(given, files)) break;
     const std::string more = ask();
     given = more + (more.empty() || given.empty() ? "" : ":") += given;
@@ -77,14 +79,16 @@ std::vector<std::string> jvm_options(const JarSettings& settings, const Options&
     for (const std::string_view word : words(text)) own.emplace_back(word);
   }
   own.insert(own.end(), settings.jvm_options.begin(), settings.jvm_options.end());
-  const std::string given = fmt::format("{} {} {} {}", fmt::join(own, " "), variable("JAVA_TOOL_OPTIONS"),
-                                        variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
+  const std::string given =
+      fmt::format("{} {} {} {}", fmt::join(own, " "), variable("JAVA_TOOL_OPTIONS"),
+                  variable("JDK_JAVA_OPTIONS"), variable("_JAVA_OPTIONS"));
 
   std::vector<std::string> all{"-XX:-UsePerfData", "-Dslf4j.internal.verbosity=ERROR"};
   if (!RE2::PartialMatch(given, "-XX:\\+Use\\w+GC")) all.emplace_back("-XX:+UseParallelGC");
   // Records die young. Left alone, the JVM would spread them over a third of its heap.
   if (!RE2::PartialMatch(given, "-Xm[nsx]|NewSize|NewRatio|HeapSize|RAM")) {
-    all.push_back(fmt::format("-Xmn{}m", 32 + 16 * (options.threads > 0 ? options.threads : usable_cores())));
+    all.push_back(
+        fmt::format("-Xmn{}m", 32 + 16 * (options.threads > 0 ? options.threads : usable_cores())));
   }
   if (const std::string home = variable("HADOOP_HOME"); !home.empty())
     all.push_back("-Djava.library.path=" + home + "/lib/native");
@@ -100,8 +104,9 @@ process::Command jvm_command(const JarSettings& settings, const Options& options
   std::vector<std::string> arguments = jvm_options(settings, options);
   arguments.insert(arguments.begin(), home.empty() ? "java" : home + "/bin/java");
   // The adapter is first, so that Hadoop asks its provider before the others.
-  arguments.insert(arguments.end(), {"-cp", adapter + ":" + hadoop_class_path(settings, *options.files),
-                                     "sheaf.hadoop.Launcher"});
+  arguments.insert(arguments.end(),
+                   {"-cp", adapter + ":" + hadoop_class_path(settings, *options.files),
+                    "sheaf.hadoop.Launcher"});
   return {std::move(arguments), process::current_environment()};
 }
 

@@ -46,7 +46,8 @@ jbyteArray Channel::fill(jbyteArray reuse) {
     const std::size_t entry = bytes_.size();
     add_entry(groups_->pair(), starts_group);
 
-    const std::string_view value = bytes_.view().substr(bytes_.size() - groups_->pair().value.size());
+    const std::string_view value =
+        bytes_.view().substr(bytes_.size() - groups_->pair().value.size());
     std::uint32_t repeats = 1;
     for (groups_->advance(); value.size() <= longest_repeated && groups_->has_value() &&
                              same_key(value, groups_->pair().value) && repeats < INT32_MAX;

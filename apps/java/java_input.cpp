@@ -81,8 +81,9 @@ class JavaInput::Source final : public InputSource {
   }
   std::string why_not_cut(const InputFormat& /*format*/, const std::string& path,
                           const ListedFile& /*file*/) override {
-    const bool can_cut = !input_.uses_own_splits(options_) &&
-                         Frame().call<bool>(input_.input_.get(), "canCut", "(I)Z", input_.index_of(path));
+    const bool can_cut =
+        !input_.uses_own_splits(options_) &&
+        Frame().call<bool>(input_.input_.get(), "canCut", "(I)Z", input_.index_of(path));
     return can_cut ? "" : "its InputFormat does not cut it where sheaf would";
   }
   Input open(const std::string& path, const ListedFile& /*file*/, Input::Range range,
@@ -134,7 +135,8 @@ Listing JavaInput::list_splits() {
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string name =
         taken.insert(names[i]).second ? names[i] : fmt::format("{} (split {})", names[i], i);
-    listing.directories.push_back({name, name, {{"records", static_cast<std::uint64_t>(sizes[i])}}});
+    listing.directories.push_back(
+        {name, name, {{"records", static_cast<std::uint64_t>(sizes[i])}}});
     indexes_[join_path(name, "records")] = static_cast<jint>(i);
   }
   return listing;
@@ -153,7 +155,8 @@ Listing JavaInput::list_files(const Options& options) {
       java.numbers_of(java.call<jlongArray>(input_.get(), "sizes", "(Z)[J", JNI_TRUE));
   Spellings spellings(*options.files);
   std::unordered_map<std::string, jint> chosen;
-  for (jint i = 0; const std::string& path : named.inputs) chosen.try_emplace(spellings.of(path), i++);
+  for (jint i = 0; const std::string& path : named.inputs)
+    chosen.try_emplace(spellings.of(path), i++);
   if (options.depth) {
     std::ranges::move(java.texts_of(java.call<jobjectArray>(input_.get(), "roots", "()[[B")),
                       std::back_inserter(named.inputs));

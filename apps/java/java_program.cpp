@@ -85,8 +85,9 @@ class JavaMapWorker final : public MapWorker {
       if (batch->records.empty()) slices.insert(slices.end(), {index, 0, 0});
       for (const Batch::Item& item : batch->records) {
         const auto start = static_cast<jlong>(item.offset);
-        slices.insert(slices.end(),
-                      {index, start, side_.chooses_records ? start + 1 : load<jlong>(item.bytes.data())});
+        slices.insert(
+            slices.end(),
+            {index, start, side_.chooses_records ? start + 1 : load<jlong>(item.bytes.data())});
       }
     }
     return slices;
@@ -133,7 +134,8 @@ Object JavaProgram::begin(const Options& options, Purpose purpose) const {
 
 PreparedJob JavaProgram::prepare(Setup& setup) const {
   const Options& options = setup.options();
-  const Object run = begin(options, setup.writer_traits().only_compares ? Purpose::compare : purpose_);
+  const Object run =
+      begin(options, setup.writer_traits().only_compares ? Purpose::compare : purpose_);
   const auto side = std::make_shared<MapSide>(MapSide{run, input_, purpose_ == Purpose::check});
   const Listing& listing = setup.listing();
   for (const ListedDirectory& directory : listing.directories)

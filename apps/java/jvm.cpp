@@ -99,7 +99,7 @@ std::string Frame::text_of(jbyteArray bytes) {
 
 std::vector<std::string> Frame::texts_of(jobjectArray arrays) {
   std::vector<std::string> texts(static_cast<std::size_t>(env_->GetArrayLength(arrays)));
-  for (jsize i = 0; std::string& text : texts) {
+  for (jsize i = 0; std::string & text : texts) {
     jobject bytes = env_->GetObjectArrayElement(arrays, i++);
     text = text_of(static_cast<jbyteArray>(bytes));
     env_->DeleteLocalRef(bytes);

@@ -57,14 +57,17 @@ void run_job(JNIEnv* env, jclass /*engine*/, jobjectArray arguments, jobject job
   } catch (...) {
     const std::string message = message_of(std::current_exception());
     const bool is_killed =
-        env->CallBooleanMethod(job, env->GetMethodID(env->GetObjectClass(job), "isKilled", "()Z")) != JNI_FALSE;
+        env->CallBooleanMethod(
+            job, env->GetMethodID(env->GetObjectClass(job), "isKilled", "()Z")) != JNI_FALSE;
     if (invocation && !is_killed) invocation->console.error(message);
     // The driver may print this too, so it has no stack.
-    throw_in_java(env, is_killed ? "the job was killed" : message.substr(0, message.find("\n\tat ")));
+    throw_in_java(env,
+                  is_killed ? "the job was killed" : message.substr(0, message.find("\n\tat ")));
   }
 }
 
-void emit_pairs(JNIEnv* env, jclass /*engine*/, jlong address, jobject task, jbyteArray pairs, jint size) {
+void emit_pairs(JNIEnv* env, jclass /*engine*/, jlong address, jobject task, jbyteArray pairs,
+                jint size) {
   with_channel(env, address, [&](Channel& channel) { channel.emit(task, pairs, size); });
 }
 
@@ -80,7 +83,8 @@ jbyteArray fill_chunk(JNIEnv* env, jclass /*engine*/, jlong address, jbyteArray 
 
 void capture_pair(JNIEnv* env, jclass /*engine*/, jlong address, jboolean is_main, jbyteArray key,
                   jbyteArray value) {
-  with_channel(env, address, [&](Channel& channel) { channel.capture(is_main != JNI_FALSE, key, value); });
+  with_channel(env, address,
+               [&](Channel& channel) { channel.capture(is_main != JNI_FALSE, key, value); });
 }
 
 void poll_engine(JNIEnv* env, jclass /*engine*/, jlong address, jlong bytes_read) {

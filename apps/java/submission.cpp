@@ -15,20 +15,25 @@ namespace {
 /// Empty where the usual advice fits Java too.
 std::string advice_for(Dependence cause) {
   switch (cause) {
-    case Dependence::chance: return "Take the time or the seed from the Configuration, or from the data.";
-    case Dependence::static_state: return "Tasks must not pass data through files or system properties.";
+    case Dependence::chance:
+      return "Take the time or the seed from the Configuration, or from the data.";
+    case Dependence::static_state:
+      return "Tasks must not pass data through files or system properties.";
     case Dependence::splits:
       return "Work that spans splits belongs in the reducer. If the mapper needs just all of one "
              "directory, run it with --split directory.";
     case Dependence::value_order:
-      return "Hadoop does not order a key's values. Put what must be in order into the key, and set "
+      return "Hadoop does not order a key's values. Put what must be in order into the key, and "
+             "set "
              "a grouping comparator and a partitioner, for a secondary sort.";
     case Dependence::combining:
       return "Hadoop may run a combiner any number of times, or not at all. It must be associative "
              "and commutative: for a mean, carry a sum and a count.";
     case Dependence::parts:
-      return "The partitioner must send the keys of a group to one reducer, and a reducer must start "
-             "afresh at each group. If each part is meant to have a summary, check with one reducer.";
+      return "The partitioner must send the keys of a group to one reducer, and a reducer must "
+             "start "
+             "afresh at each group. If each part is meant to have a summary, check with one "
+             "reducer.";
     default: return "";
   }
 }
@@ -50,7 +55,8 @@ class Submission {
     options_.reducers = static_cast<std::uint32_t>(java.call<jint>(job, "reducers", "()I"));
     options_.make_input = std::bind_front(&JavaInput::source, &input_);
     if (const std::string& why_shared = facts.at(2); !why_shared.empty()) {
-      console_.note("the tasks share the driver's statics and run one at a time, because " + why_shared);
+      console_.note("the tasks share the driver's statics and run one at a time, because " +
+                    why_shared);
       options_.threads = 1;
     }
   }
@@ -98,15 +104,17 @@ class Submission {
     };
     console_.note(fmt::format("checking the job {}", excerpt(name_)));
     CheckReport report = check(job_for(program), options, registry_, settings_.checking);
-    for (CheckReport::Finding& finding : report.findings) finding.advice = advice_for(finding.cause);
+    for (CheckReport::Finding& finding : report.findings)
+      finding.advice = advice_for(finding.cause);
     print(cli::printable(report.text()));
     if (!report) Frame().call(job_.get(), "noteFindings", "()V");
   }
 
   void bench_job() {
     if (!input_.has_files()) {
-      console_.warn(fmt::format("the job {} reads no local files, so --bench has no strategies to compare",
-                                excerpt(name_)));
+      console_.warn(
+          fmt::format("the job {} reads no local files, so --bench has no strategies to compare",
+                      excerpt(name_)));
       return;
     }
     console_.note(fmt::format("timing the job {}", excerpt(name_)));
@@ -128,7 +136,8 @@ class Submission {
     java.call(job_.get(), "commit", "(ZJJJ)V", options_.sync ? JNI_TRUE : JNI_FALSE,
               jlong{engine[counter::maps]}, jlong{engine[counter::shuffled_bytes]},
               jlong{engine[counter::spilled]});
-    result.seconds.commit += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    result.seconds.commit +=
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
     for (const std::string_view name : {counter::maps, counter::reduces, counter::spilled_bytes})
       result.counters.add(name, engine[name]);
@@ -136,7 +145,8 @@ class Submission {
         java.texts_of(java.call<jobjectArray>(job_.get(), "counters", "()[[B"));
     for (std::size_t i = 0; i < texts.size(); i += 2) {
       const bool is_own = texts[i].find('.') != std::string::npos;
-      if (is_own || counter::is_standard(texts[i])) result.counters.add(texts[i], std::stoll(texts[i + 1]));
+      if (is_own || counter::is_standard(texts[i]))
+        result.counters.add(texts[i], std::stoll(texts[i + 1]));
     }
   }
 
@@ -147,10 +157,12 @@ class Submission {
     const std::uint64_t spilled = total(counter::spilled_bytes);
     console_.note(fmt::format("the job {} read {} ({}) in {}", excerpt(name_),
                               cli::counted(total(counter::map_input), "record"),
-                              cli::human_size(input_bytes), cli::counted(total(counter::maps), "task")));
+                              cli::human_size(input_bytes),
+                              cli::counted(total(counter::maps), "task")));
     console_.note(fmt::format(
         "wrote {}{} in {:.2f} s{}",
-        cli::counted(total(options_.reducers > 0 ? counter::reduce_output : counter::map_output), "record"),
+        cli::counted(total(options_.reducers > 0 ? counter::reduce_output : counter::map_output),
+                     "record"),
         output_.empty() ? "" : " to " + output_, result.seconds.total(),
         spilled > 0 ? ", spilling " + cli::human_size(spilled) : ""));
   }
@@ -182,7 +194,8 @@ Invocation::Invocation(std::span<const std::string> arguments) : registry(standa
   console.add_flags(flags);
   const std::optional<std::vector<std::string>> operands = cli::parse_arguments(flags, arguments);
   if (!operands || !operands->empty())
-    throw UsageError("sheaf.options takes options of `sheaf jar`, as in --split=directory,--threads=4");
+    throw UsageError(
+        "sheaf.options takes options of `sheaf jar`, as in --split=directory,--threads=4");
   // JavaInput lists each of the job's own splits as a directory.
   registry.strategies.add(cli::own_splits, Strategy(registry.strategies.at("directory")));
   console.attach(options, false);

@@ -9,8 +9,8 @@ import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.Partitioner;
 
 /**
- * {@code HadoopSort INPUT OUTPUT [descending]}: sorts lines by their first ten bytes, into two parts.
- * Descending order takes a comparator of the job's own.
+ * {@code HadoopSort INPUT OUTPUT [descending]}: sorts lines by their first ten bytes, into two
+ * parts. Descending order takes a comparator of the job's own.
  */
 public final class HadoopSort {
   private static final int KEY_SIZE = 10;

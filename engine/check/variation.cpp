@@ -45,13 +45,14 @@ Reduce in_stretches(Reduce combine, std::size_t size) {
 /// The inputs of a join keep their order, which reducers may rely on, so there each value ends in
 /// the number of its input.
 Reduce in_other_order(Reduce reduce, std::uint64_t order, bool is_tagged,
- const std::shared_ptr<const KeyOrder>& keys) {
+                      const std::shared_ptr<const KeyOrder>& keys) {
   return [=, reduce = std::move(reduce)](TaskState& task, Groups& groups, Collector& output) {
     HeldPairs pairs(groups);
     std::mt19937_64 random(order);
     for (auto first = pairs.all.begin(), end = first; first != pairs.all.end(); first = end) {
       end = std::find_if(first, pairs.all.end(), [&](const Pair& pair) {
-        const bool is_other_key = pair.key != first->key && (!keys || keys->compare(pair.key, first->key) != 0);
+        const bool is_other_key =
+            pair.key != first->key && (!keys || keys->compare(pair.key, first->key) != 0);
         return is_other_key || (is_tagged && pair.value.back() != first->value.back());
       });
       order == 1 ? std::reverse(first, end) : std::shuffle(first, end, random);

@@ -154,10 +154,7 @@ class Execution {
     shuffle::RangeLimits ranges = allocation_.range_limits(runs);
     if (!planned_.job().stateless_reducer) ranges.parts = 1;  // Each may be slow to start.
     // Compaction leaves fewer runs, which more workers may be able to hold open.
-    return {{runs, format, ranges, group_size},
-            format,
-            shuffle::weight_of(runs),
-            limits().workers};
+    return {{runs, format, ranges, group_size}, format, shuffle::weight_of(runs), limits().workers};
   }
 
   void write(std::vector<shuffle::Run> runs, shuffle::RecordFormat format,

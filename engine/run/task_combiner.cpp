@@ -93,7 +93,8 @@ void TaskCombiner::add(std::string_view key, std::string_view value) {
 }
 
 void TaskCombiner::take_waiting() {
-  for (const Waiting& pair : waiting_) __builtin_prefetch(bytes_.data() + slot_of(pair.hash).offset);
+  for (const Waiting& pair : waiting_)
+    __builtin_prefetch(bytes_.data() + slot_of(pair.hash).offset);
   for (const char* at = waiting_bytes_.data(); const Waiting& pair : waiting_) {
     take(pair.hash, {at, pair.key_size}, {at + pair.key_size, pair.value_size});
     at += pair.key_size + pair.value_size;
@@ -137,7 +138,7 @@ void TaskCombiner::combine_now() {
   take_waiting();
   if (records_ == 0) return;
   std::vector<RecordRef> records(std::exchange(records_, 0));
-  for (RecordRef next(bytes_.data()); RecordRef& record : records)
+  for (RecordRef next(bytes_.data()); RecordRef & record : records)
     record = std::exchange(next, record_after(next));
   // The next task is likely to be of the same size.
   slots_.assign(std::max(first_slots, std::bit_ceil(records.size())), {});

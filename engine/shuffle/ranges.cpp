@@ -58,8 +58,7 @@ class Sampler {
     Buffer scratch;
     for (std::size_t mark = 0; mark + 1 < run.marks.size(); ++mark) {
       if (steps(mark + 1) == steps(mark)) continue;
-      std::string_view key =
-          run.key_at(mark, group_size_ ? 2 * max_record_size : longest, scratch);
+      std::string_view key = run.key_at(mark, group_size_ ? 2 * max_record_size : longest, scratch);
       if (group_size_) key = key.substr(0, prefix + group_size_(key.substr(prefix)));
       samples.push_back(
           {std::string(key.substr(0, longest)), (steps(mark + 1) - steps(mark)) * spacing_});
@@ -147,8 +146,9 @@ Ranges::Ranges(std::span<const Run> runs, RecordFormat format, RangeLimits limit
   cutter.cut(Sampler(format, std::max(weight / samples_per_range, least_spacing) + 1, group_size)
                  .sample(runs));
   ranges_ = std::move(cutter.ranges);
-  tbb::parallel_for(std::size_t{0}, runs.size(),
-                    [&](std::size_t run) { starts_[run] = runs[run].lower_bounds(cutter.keys, format); });
+  tbb::parallel_for(std::size_t{0}, runs.size(), [&](std::size_t run) {
+    starts_[run] = runs[run].lower_bounds(cutter.keys, format);
+  });
 }
 
 std::vector<RunSlice> Ranges::slices(std::size_t range) const {

@@ -35,7 +35,8 @@ std::string_view Run::key_at(std::size_t mark, std::size_t size, Buffer& scratch
   return RecordRef(extent.read(offset, wanted, scratch).data()).key().substr(0, size);
 }
 
-std::vector<Position> Run::lower_bounds(std::span<const std::string> keys, RecordFormat format) const {
+std::vector<Position> Run::lower_bounds(std::span<const std::string> keys,
+                                        RecordFormat format) const {
   std::vector<Position> bounds;
   bounds.reserve(keys.size());
   Buffer scratch;

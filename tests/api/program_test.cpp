@@ -89,6 +89,131 @@ TEST_CASE("a program runs, and is checked in trials that it starts itself") {
   CHECK(plans > trials);  // A fork would have hidden them.
 }
 
+class FunctionOrder final : public KeyOrder {
+ public:
+  using Compare = std::function<int(std::string_view, std::string_view)>;
+  explicit FunctionOrder(Compare compare) : compare_(std::move(compare)) {}
+
+  int compare(std::string_view left, std::string_view right) const override {
+    return compare_(left, right);
+  }
+  void rank(std::span<const std::string_view> keys, std::span<std::uint32_t> ranks) const override {
+    std::ranges::transform(keys, ranks.begin(), [&](std::string_view key) {
+      const auto is_below = [&](std::string_view other) { return compare_(other, key) < 0; };
+      return std::min(std::ranges::count_if(keys, is_below), std::ssize(keys) - 1);
+    });
+  }
+
+ private:
+  Compare compare_;
+};
+
+/// Shuffles lines of the form KEY=VALUE, and changes nothing.
+class PassOn final : public Program {
+ public:
+  PassOn(std::shared_ptr<const KeyOrder> order, bool combines)
+      : order_(std::move(order)), combines_(combines) {}
+
+  std::unique_ptr<Program> clone() const override { return std::make_unique<PassOn>(*this); }
+
+  PreparedJob prepare(Setup& /*setup*/) const override {
+    PreparedJob job;
+    job.map_worker = [](FoldLimits /*limits*/) { return std::make_unique<Worker>(); };
+    job.map_key = job.map_value = job.output_key = job.output_value = {Kind::text};
+    job.key_order = order_;
+    job.partitioner = [](std::string_view key, std::uint32_t parts) {
+      return static_cast<std::uint32_t>(key.size()) % parts;
+    };
+    job.reduce = [](TaskState& /*task*/, Groups& groups, Collector& output) {
+      while (groups.next_group()) {
+        for (; groups.has_value(); groups.advance()) output.add(groups.key(), groups.pair().value);
+      }
+    };
+    job.combine = combines_ ? job.reduce : nullptr;
+    job.combines_in_task = true;
+    return job;
+  }
+
+ private:
+  struct Worker final : MapWorker {
+    void map(TaskState& /*task*/, BatchSource& batches, Collector& output) override {
+      while (const Batch* batch = batches.next()) {
+        for (const Batch::Item& line : batch->records) {
+          const std::size_t equals = line.bytes.find('=');
+          output.add(line.bytes.substr(0, equals), line.bytes.substr(equals + 1));
+        }
+      }
+    }
+  };
+
+  std::shared_ptr<const KeyOrder> order_;
+  bool combines_;
+};
+
+/// Returns the lines that went in, in task order, and those that came out.
+std::pair<std::vector<std::string>, std::vector<std::string>> pass_on(
+    support::Random& random, const FunctionOrder::Compare& compare, std::uint32_t reducers) {
+  test::Tree tree;
+  std::vector<std::string> lines;
+  for (const char* name : {"in/a/1", "in/a/2", "in/b/1", "in/c/1"}) {
+    for (std::size_t count = random.below(150); count > 0; --count) {
+      const std::size_t longest = random.one_in(200) ? 40'000 : 1;
+      lines.push_back("k" + random.text(3, "abc") + "=" + random.text(longest, "xy"));
+      tree[name] += lines.back() + "\n";
+    }
+    tree.try_emplace(name);
+  }
+  MemoryFileSystem files(tree);
+  Options options = random.stress();
+  options.files = &files;
+  options.inputs = {"in"};
+  options.reducers = reducers;
+  const bool combines = random.one_in(2);
+  const auto order = compare ? std::make_shared<FunctionOrder>(compare) : nullptr;
+  const Result result = run({"pass", {Step(std::make_unique<PassOn>(order, combines))}}, options);
+  CHECK(result.counters[counter::combine_input] == (combines ? std::ssize(lines) : 0));
+  std::vector<std::string> output;
+  for (const auto& [key, value] : result.pairs.as<std::string, std::string>())
+    output.push_back(key + "=" += value);
+  return {lines, output};
+}
+
+TEST_CASE("a program's own order and combiner keep equal keys in the order of their emits") {
+  for (std::uint64_t seed = 0; seed < support::trials(120); ++seed) {
+    INFO("seed ", seed);
+    support::Random random(seed);
+    const auto reducers = static_cast<std::uint32_t>(1 + random.below(3));
+    const bool is_own = seed % 2 == 0;
+    const auto compare = [&](std::string_view left, std::string_view right) {
+      return is_own ? right.back() - left.back() : left.compare(right);
+    };
+    auto [expected, output] =
+        pass_on(random, is_own ? FunctionOrder::Compare(compare) : nullptr, reducers);
+    std::ranges::stable_sort(expected, [&](std::string_view left, std::string_view right) {
+      left = left.substr(0, left.find('='));
+      right = right.substr(0, right.find('='));
+      return std::pair(left.size() % reducers, compare(left, right)) <
+             std::pair(right.size() % reducers, 0);
+    });
+    REQUIRE(output == expected);
+  }
+}
+
+TEST_CASE("an order that contradicts itself loses no pair") {
+  for (std::uint64_t seed = 0; seed < support::trials(60); ++seed) {
+    INFO("seed ", seed);
+    support::Random random(seed);
+    const auto compare = [seed](std::string_view left, std::string_view right) {
+      const std::hash<std::string_view> hash;
+      return static_cast<int>((hash(left) ^ (hash(right) >> 7U) ^ seed) % 3) - 1;
+    };
+    auto [expected, output] = pass_on(random, compare, 2);
+    std::ranges::sort(expected);
+    std::ranges::sort(output);
+    REQUIRE(output == expected);
+  }
+}
+
 TEST_CASE("a job can be cancelled in each phase, and leaves nothing") {
   for (const std::string_view phase : {"plan", "map", "combine", "reduce"}) {
     for (const std::uint32_t reducers : {0U, 2U}) {

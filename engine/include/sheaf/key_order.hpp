@@ -14,7 +14,8 @@ class KeyOrder {
   /// Negative, zero or positive. It is called for a few keys of each run.
   virtual int compare(std::string_view left, std::string_view right) const = 0;
   /// Gives each key a number below the count of keys. The numbers sort as the keys do, and equal
-  /// keys have the same one. Sorting uses this, so that another language is called once for many keys.
+  /// keys have the same one. Sorting uses this, so that another language is called once for many
+  /// keys.
   virtual void rank(std::span<const std::string_view> keys,
                     std::span<std::uint32_t> ranks) const = 0;
 };

@@ -79,8 +79,8 @@ class OutputFormat {
 
 /// What a job may want to know of its writer before it chooses its types.
 struct WriterTraits {
-  bool writes_cells = false;  // A record becomes a flat row of text.
-  bool needs_key = false;     // One that is never null, and that has one type.
+  bool writes_cells = false;   // A record becomes a flat row of text.
+  bool needs_key = false;      // One that is never null, and that has one type.
   bool only_compares = false;  // It keeps nothing, for `bench` only wants to compare results.
 };
 

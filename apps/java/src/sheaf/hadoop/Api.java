@@ -14,7 +14,8 @@ interface Api {
     return (isMap ? conf.getUseNewMapper() : conf.getUseNewReducer()) ? new NewApi() : new OldApi();
   }
 
-  OutputCommitter committer(JobConf conf, TaskAttemptID id) throws IOException, InterruptedException;
+  OutputCommitter committer(JobConf conf, TaskAttemptID id)
+      throws IOException, InterruptedException;
 
   Records openInput(Task task, List<Records.Portion> portions);
 

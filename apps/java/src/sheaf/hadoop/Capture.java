@@ -21,6 +21,7 @@ import org.apache.hadoop.util.StringUtils;
 /** Stands in for the OutputFormats in a trial, and gives the engine their pairs as text. */
 final class Capture {
   private static final String OLD_FORMAT = "mapred.output.format.class";
+
   /** By attempt, since MultipleOutputs makes its formats from the configuration alone. */
   private static final Map<String, Task> TASKS = new ConcurrentHashMap<>();
 
@@ -66,7 +67,8 @@ final class Capture {
   /** An object's own text or, if its class has none, its bytes. */
   static String show(Object object) {
     String text = String.valueOf(object);
-    boolean isAddress = object != null && text.endsWith("@" + Integer.toHexString(object.hashCode()));
+    boolean isAddress =
+        object != null && text.endsWith("@" + Integer.toHexString(object.hashCode()));
     if (isAddress && object instanceof Writable) {
       return StringUtils.byteToHexString(WritableUtils.toByteArray((Writable) object));
     }
@@ -79,7 +81,8 @@ final class Capture {
       @Override
       public void write(Object key, Object value) throws IOException {
         if (task.run.purpose != Run.Purpose.TIME) {
-          task.channel.capture(name == null, (name == null ? "" : name + ": ") + show(key), show(value));
+          task.channel.capture(
+              name == null, (name == null ? "" : name + ": ") + show(key), show(value));
         }
       }
     };

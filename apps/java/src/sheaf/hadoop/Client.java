@@ -16,6 +16,7 @@ import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.QueueAclsInfo;
 import org.apache.hadoop.mapreduce.QueueInfo;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -47,6 +48,8 @@ final class Client implements ClientProtocol {
     // getJobStatus does the waiting, so that the end of a job is seen at once.
     conf.setInt(Job.COMPLETION_POLL_INTERVAL_KEY, 1);
     conf.setInt(Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, 1);
+    // As in the local runner, so that the mapred API makes the same splits.
+    conf.setInt(MRJobConfig.NUM_MAPS, 1);
     try {
       settings = Settings.of(conf);
       if (settings.regroupsFiles) {

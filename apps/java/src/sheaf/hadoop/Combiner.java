@@ -1,6 +1,5 @@
 package sheaf.hadoop;
 
-import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
@@ -36,7 +35,8 @@ final class Combiner {
       Failure.makeRoom();
       int number = task.id.getTaskID().getId();
       throw new Failure(
-          "the combiner of map task " + number + " failed" + (pairs == null ? "" : pairs.place()), e);
+          "the combiner of map task " + number + " failed" + (pairs == null ? "" : pairs.place()),
+          e);
     }
   }
 }

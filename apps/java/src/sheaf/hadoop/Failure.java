@@ -51,7 +51,8 @@ final class Failure extends IOException {
     StringWriter text = new StringWriter().append(place).append(":\n");
     cause.printStackTrace(new PrintWriter(text));
     if (cause instanceof OutOfMemoryError) {
-      text.append("Tasks share one heap. Give it more, as in --jvm -Xmx8g, or use fewer --threads.");
+      text.append(
+          "Tasks share one heap. Give it more, as in --jvm -Xmx8g, or use fewer --threads.");
     }
     return text.toString().stripTrailing();
   }

@@ -10,8 +10,8 @@ import org.apache.hadoop.mapreduce.ReduceContext;
 import org.apache.hadoop.mapreduce.task.TaskInputOutputContextImpl;
 
 /**
- * The context of a reducer in the mapreduce API. As in Hadoop, there is one key object and one value
- * object, and both change with each value.
+ * The context of a reducer in the mapreduce API. As in Hadoop, there is one key object and one
+ * value object, and both change with each value.
  */
 final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Object, Object>
     implements ReduceContext<Object, Object, Object, Object> {
@@ -25,6 +25,7 @@ final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Obje
   private Object value;
   private boolean hasEnded;
   private boolean nextIsInGroup;
+
   /** Whether the iterator has yet to give the first value of the group. */
   private boolean isAtFirst;
 
@@ -84,9 +85,9 @@ final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Obje
     return iterable;
   }
 
-  /** For MarkableIterator, it keeps the pairs since the mark on the heap. */
+  /** For MarkableIterator, it keeps the values since the mark on the heap. */
   private final class Values implements ValueIterator<Object> {
-    /** Keys and values in turn, or null if there is no mark and nothing is left to replay. */
+    /** Null if there is no mark and nothing is left to replay. */
     private List<byte[]> kept;
 
     private int replayed;
@@ -101,9 +102,8 @@ final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Obje
     public Object next() {
       try {
         if (kept != null && replayed < kept.size()) {
-          key = pairs.keys.read(key, kept.get(replayed), 0, kept.get(replayed).length);
-          value = pairs.values.read(value, kept.get(replayed + 1), 0, kept.get(replayed + 1).length);
-          replayed += 2;
+          byte[] bytes = kept.get(replayed++);
+          value = pairs.values.read(value, bytes, 0, bytes.length);
         } else if (isAtFirst) {
           isAtFirst = false;
         } else if (nextIsInGroup) {
@@ -127,9 +127,9 @@ final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Obje
       if (kept == null) {
         kept = new ArrayList<>();
         keep();
-      } else if (replayed > 2) {
-        kept.subList(0, replayed - 2).clear();
-        replayed = 2;
+      } else if (replayed > 1) {
+        kept.subList(0, replayed - 1).clear();
+        replayed = 1;
       }
       isMarked = true;
     }
@@ -155,15 +155,10 @@ final class GroupContext extends TaskInputOutputContextImpl<Object, Object, Obje
     }
 
     private void keep() throws IOException {
-      kept.add(bytesOf(key, pairs.keys));
-      kept.add(bytesOf(value, pairs.values));
-      replayed = kept.size();
-    }
-
-    private byte[] bytesOf(Object object, Codec codec) throws IOException {
       pairs.scratch.size = 0;
-      codec.write(object, pairs.scratch);
-      return Arrays.copyOf(pairs.scratch.bytes, pairs.scratch.size);
+      pairs.values.write(value, pairs.scratch);
+      kept.add(Arrays.copyOf(pairs.scratch.bytes, pairs.scratch.size));
+      replayed = kept.size();
     }
   }
 }

@@ -46,6 +46,7 @@ final class JobClasses {
   private static final ClassLoader HADOOP = Configuration.class.getClassLoader();
 
   private final URLClassLoader shared;
+
   /** The jars and directories on Hadoop's own class path that hold the job, with a package each. */
   private final Map<String, String> roots = new HashMap<>();
 
@@ -60,7 +61,9 @@ final class JobClasses {
   JobClasses(JobConf conf, List<URL> classPath, ClassLoader driver, boolean sharesStatics) {
     shared = new URLClassLoader(classPath.toArray(new URL[0]), driver);
     Set<String> named = new TreeSet<>();
-    conf.getValByRegex(CLASS_KEYS).values().forEach(list -> named.addAll(List.of(list.split("[,;]"))));
+    conf.getValByRegex(CLASS_KEYS)
+        .values()
+        .forEach(list -> named.addAll(List.of(list.split("[,;]"))));
     named.removeIf(name -> !addRoot(name));
     withStatics.addAll(named);
     whyShared = sharesStatics ? "--shared-statics is given" : findDriversChange(named);
@@ -72,7 +75,9 @@ final class JobClasses {
     return own;
   }
 
-  /** Why the tasks use the driver's classes, and must run one at a time. It is empty if they do not. */
+  /**
+   * Why the tasks use the driver's classes, and must run one at a time. It is empty if they do not.
+   */
   String whyShared() {
     return whyShared;
   }
@@ -163,8 +168,8 @@ final class JobClasses {
   }
 
   /**
-   * Hadoop's local runner lets a driver pass data to its tasks in static fields. Such a job must run
-   * as it does there.
+   * Hadoop's local runner lets a driver pass data to its tasks in static fields. Such a job must
+   * run as it does there.
    */
   private String findDriversChange(Set<String> named) {
     StringBuilder code = new StringBuilder();

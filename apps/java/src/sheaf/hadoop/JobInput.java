@@ -92,7 +92,8 @@ final class JobInput {
   void requireFiles() throws IOException {
     if (!hasFiles()) {
       throw new IOException(
-          "--split regroups the local files of a FileInputFormat, and this job reads something else");
+          "--split regroups the local files of a FileInputFormat, and this job reads something"
+              + " else");
     }
     for (List<Stretch> file : files) {
       if (Files.isDirectory(localPath(file))) {

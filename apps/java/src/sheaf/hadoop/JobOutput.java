@@ -83,7 +83,9 @@ final class JobOutput {
 
   @Override
   public String toString() {
-    return local.map(Path::toString).orElse(conf.get("mapreduce.output.fileoutputformat.outputdir", ""));
+    return local
+        .map(Path::toString)
+        .orElse(conf.get("mapreduce.output.fileoutputformat.outputdir", ""));
   }
 
   private void sync(Predicate<Path> isWanted) throws IOException {

@@ -88,7 +88,8 @@ final class JobProgress {
 
   synchronized JobStatus status() {
     float cleanup = state == State.RUNNING ? 0 : 1;
-    return new JobStatus(id, 1, mapped, reduced, cleanup, state, JobPriority.NORMAL, user, name, "", "") {
+    return new JobStatus(
+        id, 1, mapped, reduced, cleanup, state, JobPriority.NORMAL, user, name, "", "") {
       {
         setStartTime(started);
         setFinishTime(finished);

@@ -15,6 +15,7 @@ final class KeySorter {
 
   private final ClassLoader loader;
   private final RawComparator<?> comparator;
+
   /** Whether the comparator would only deserialize both keys for each comparison. */
   private final boolean comparesObjects;
 
@@ -92,7 +93,8 @@ final class KeySorter {
     for (int i = 0; i < count; i++) {
       // Asked both ways, because some comparators give the same sign for a tie in place of 0.
       int sign = i == 0 ? 0 : Integer.signum(order.applyAsInt(sorted[i - 1], sorted[i]));
-      boolean differs = sign != 0 && sign != Integer.signum(order.applyAsInt(sorted[i], sorted[i - 1]));
+      boolean differs =
+          sign != 0 && sign != Integer.signum(order.applyAsInt(sorted[i], sorted[i - 1]));
       ranks[sorted[i]] = i == 0 ? 0 : ranks[sorted[i - 1]] + (differs ? 1 : 0);
     }
     return ranks;

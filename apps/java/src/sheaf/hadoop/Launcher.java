@@ -89,7 +89,8 @@ public final class Launcher {
     List<URL> urls = new ArrayList<>();
     urls.add(jar.toURI().toURL());
     urls.add(new File(unpacked, "classes").toURI().toURL());
-    File[] libraries = Optional.ofNullable(new File(unpacked, "lib").listFiles()).orElse(new File[0]);
+    File[] libraries =
+        Optional.ofNullable(new File(unpacked, "lib").listFiles()).orElse(new File[0]);
     Arrays.sort(libraries);
     for (File library : libraries) {
       urls.add(library.toURI().toURL());

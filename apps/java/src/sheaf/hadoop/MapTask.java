@@ -47,7 +47,10 @@ class MapTask extends Task {
 
   @Override
   final String place() {
-    return "map task " + id.getTaskID().getId() + " failed" + (records == null ? "" : records.place());
+    return "map task "
+        + id.getTaskID().getId()
+        + " failed"
+        + (records == null ? "" : records.place());
   }
 
   private Iterable<List<Records.Portion>> portionsByMapper() throws IOException {

@@ -20,7 +20,9 @@ import org.apache.hadoop.io.VIntWritable;
 import org.apache.hadoop.io.VLongWritable;
 import org.apache.hadoop.io.WritableUtils;
 
-/** The standard Writables as bytes that sort as Hadoop's comparators sort them. They have no state. */
+/**
+ * The standard Writables as bytes that sort as Hadoop's comparators sort them. They have no state.
+ */
 final class OrderedCodecs {
   private static final Map<Class<?>, Codec> ALL =
       Map.ofEntries(

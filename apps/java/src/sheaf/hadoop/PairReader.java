@@ -8,16 +8,18 @@ import org.apache.hadoop.io.RawComparator;
  * Sorted pairs from the engine, a partition at a time. It is always at the pair that comes next.
  *
  * <p>An entry has three big-endian ints: how often the pair is repeated, the size of its key, and
- * that of its value. Both follow. A key size of -1 stands for the last key. A repeat count of 0 ends
- * a chunk, and a chunk with no entry ends all.
+ * that of its value. Both follow. A key size of -1 stands for the last key. A repeat count of 0
+ * ends a chunk, and a chunk with no entry ends all.
  */
 final class PairReader {
   private static final int HEADER = 3 * Integer.BYTES;
 
   final Codec keys;
   final Codec values;
+
   /** Null where equal bytes, and nothing else, make a group. */
   final RawComparator<Object> grouping;
+
   /** What both codecs write to. */
   final Sink scratch = new Sink();
 
@@ -38,6 +40,7 @@ final class PairReader {
 
   /** Set where the grouping comparator needs a form of the keys that the engine does not have. */
   private final Codec hadoopsKeys;
+
   private Object converted;
   private byte[] rawKey = new byte[0];
   private int rawKeySize;
@@ -91,7 +94,9 @@ final class PairReader {
 
   String place() {
     String shown = lastKey == null ? "" : Capture.show(lastKey);
-    return lastKey == null ? "" : " at the key '" + shown.substring(0, Math.min(200, shown.length())) + "'";
+    return lastKey == null
+        ? ""
+        : " at the key '" + shown.substring(0, Math.min(200, shown.length())) + "'";
   }
 
   /** Goes to the next pair, and returns whether its key has the same bytes. */

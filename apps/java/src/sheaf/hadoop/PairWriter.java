@@ -19,6 +19,7 @@ final class PairWriter {
   private final Class<?> valueClass;
   private final Codec keys;
   private final Codec values;
+
   /** The end of the last whole pair. A mapper may catch an exception from a half-written one. */
   private int end;
 

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
@@ -14,7 +15,9 @@ import org.apache.hadoop.mapreduce.lib.input.CombineFileSplit;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormatCounter;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 
-/** The records that one mapper reads, from one split after another. Each API supplies the reader. */
+/**
+ * The records that one mapper reads, from one split after another. Each API supplies the reader.
+ */
 abstract class Records {
   /** A split, and the numbers of its file's records that --check has chosen, or null for all. */
   static final class Portion {
@@ -89,10 +92,8 @@ abstract class Records {
     reportedBytes = 0;
     Class<?> format = Splits.formatOf(portion.split, task.conf);
     keysAreOffsets = KEYED_BY_OFFSET.matcher(format.getName()).matches();
-    traffic =
-        portion.split instanceof FileSplit
-            ? FileTraffic.of(((FileSplit) portion.split).getPath(), task.conf)
-            : FileTraffic.none();
+    Optional<FileSplit> file = Splits.asFile(portion.split);
+    traffic = file.isPresent() ? FileTraffic.of(file.get().getPath(), task.conf) : FileTraffic.none();
     long before = traffic.bytes();
     openReader(portion.split);
     bytes.count += traffic.bytes() - before;
@@ -134,9 +135,11 @@ abstract class Records {
     }
     Object split = Splits.untagged(portion.split);
     String name = Splits.name(split, task.id.getTaskID().getId());
-    if (split instanceof FileSplit) {
-      name = Splits.shown(((FileSplit) split).getPath());
-    } else if (split instanceof CombineFileSplit && task.conf.get(MRJobConfig.MAP_INPUT_FILE) != null) {
+    FileSplit range = Splits.asFile(split).orElse(null);
+    if (range != null) {
+      name = Splits.shown(range.getPath());
+    } else if (split instanceof CombineFileSplit
+        && task.conf.get(MRJobConfig.MAP_INPUT_FILE) != null) {
       name = Splits.shown(new Path(task.conf.get(MRJobConfig.MAP_INPUT_FILE)));
     }
     if (hasEnded || number == 0) {
@@ -147,11 +150,10 @@ abstract class Records {
       return " in " + name + relation + offset;
     }
     String record = (isInReader ? ", after record " : ", at record ") + number;
-    if (!(split instanceof FileSplit)) {
+    if (range == null) {
       return " in " + name + record + " of the split";
     }
     // Other readers do not say where a record starts, but their progress says how far they are.
-    FileSplit range = (FileSplit) split;
     return String.format(
         " in %s%s%s, having read to about byte %d",
         name,

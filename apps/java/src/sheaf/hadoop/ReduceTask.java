@@ -32,6 +32,9 @@ final class ReduceTask extends Task {
 
   @Override
   String place() {
-    return "reduce task " + id.getTaskID().getId() + " failed" + (pairs == null ? "" : pairs.place());
+    return "reduce task "
+        + id.getTaskID().getId()
+        + " failed"
+        + (pairs == null ? "" : pairs.place());
   }
 }

@@ -1,6 +1,5 @@
 package sheaf.hadoop;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +24,12 @@ final class Run {
   final SubmittedJob job;
   final JobConf conf;
   final Purpose purpose;
+
   /** How many bytes before each key hold its partition. */
   final int partSize;
+
   final boolean hasOwnSplits;
+
   /** A trial writes no file where that could reach beyond its scratch directory. */
   final boolean captures;
 

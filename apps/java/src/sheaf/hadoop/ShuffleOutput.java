@@ -11,6 +11,7 @@ final class ShuffleOutput extends Output {
   private final ToIntBiFunction<Object, Object> partitioner;
   private final Thread owner = Thread.currentThread();
   private final PairWriter own;
+
   /** For threads that the mapper starts, so that the usual case takes no lock. */
   private PairWriter shared;
 

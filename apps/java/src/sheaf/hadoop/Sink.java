@@ -8,7 +8,8 @@ import java.util.Arrays;
 
 /** Bytes that grow. Unlike the streams of the JDK and of Hadoop, it takes no lock. */
 final class Sink extends OutputStream {
-  static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 

@@ -3,6 +3,7 @@ package sheaf.hadoop;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
@@ -37,13 +38,19 @@ final class Splits {
     return isTagged(split) ? (Class<?>) call(split, "getInputFormatClass") : formatOf(conf);
   }
 
+  /** Empty for a split that is no FileSplit of either API. */
+  static Optional<FileSplit> asFile(Object split) {
+    if (split instanceof org.apache.hadoop.mapred.FileSplit) {
+      org.apache.hadoop.mapred.FileSplit old = (org.apache.hadoop.mapred.FileSplit) split;
+      return Optional.of(new FileSplit(old.getPath(), old.getStart(), old.getLength(), null));
+    }
+    return split instanceof FileSplit ? Optional.of((FileSplit) split) : Optional.empty();
+  }
+
   /** Empty for a split that is not made of stretches of files. */
   static Optional<List<FileSplit>> rangesOf(Object split) {
-    if (untagged(split) instanceof FileSplit) {
-      return Optional.of(List.of((FileSplit) untagged(split)));
-    }
     if (!isCombined(split)) {
-      return Optional.empty();
+      return asFile(untagged(split)).map(List::of);
     }
     CombineFileSplit all = (CombineFileSplit) split;
     List<FileSplit> ranges = new ArrayList<>();
@@ -64,7 +71,8 @@ final class Splits {
     long[] length = {range.getLength()};
     return conf.getUseNewMapper()
         ? new CombineFileSplit(path, start, length, new String[0])
-        : new org.apache.hadoop.mapred.lib.CombineFileSplit(conf, path, start, length, new String[0]);
+        : new org.apache.hadoop.mapred.lib.CombineFileSplit(
+            conf, path, start, length, new String[0]);
   }
 
   static Object fileSplit(Path path, long start, long length, JobConf conf) {
@@ -89,12 +97,16 @@ final class Splits {
 
   /** Whether the job's format leaves the making of splits to FileInputFormat. */
   static boolean areUsual(JobConf conf) {
-    Class<?> owner =
-        conf.getUseNewMapper()
-            ? find(formatOf(conf), "getSplits", JobContext.class).getDeclaringClass()
-            : find(formatOf(conf), "getSplits", JobConf.class, int.class).getDeclaringClass();
-    return owner == FileInputFormat.class
-        || owner == org.apache.hadoop.mapred.FileInputFormat.class;
+    for (Class<?> type = formatOf(conf); type != null; type = type.getSuperclass()) {
+      if (type == FileInputFormat.class || type == org.apache.hadoop.mapred.FileInputFormat.class) {
+        return true;
+      }
+      if (Arrays.stream(type.getDeclaredMethods())
+          .anyMatch(method -> method.getName().matches("getSplits|makeSplit"))) {
+        return false;
+      }
+    }
+    return false;
   }
 
   /** Asks a format whose splits are the usual ones. */
@@ -102,7 +114,9 @@ final class Splits {
     Object format = ReflectionUtils.newInstance(formatOf(conf), conf);
     Class<?> first = conf.getUseNewMapper() ? JobContext.class : FileSystem.class;
     Object context =
-        conf.getUseNewMapper() ? new JobContextImpl(conf, null) : file.getPath().getFileSystem(conf);
+        conf.getUseNewMapper()
+            ? new JobContextImpl(conf, null)
+            : file.getPath().getFileSystem(conf);
     Method method = find(format.getClass(), "isSplitable", first, Path.class);
     return (Boolean) invoke(method, format, context, file.getPath());
   }
@@ -110,7 +124,8 @@ final class Splits {
   private static Class<?> formatOf(JobConf conf) {
     return conf.getUseNewMapper()
         ? conf.getClass(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, TextInputFormat.class)
-        : conf.getClass("mapred.input.format.class", org.apache.hadoop.mapred.TextInputFormat.class);
+        : conf.getClass(
+            "mapred.input.format.class", org.apache.hadoop.mapred.TextInputFormat.class);
   }
 
   private static boolean isCombined(Object split) {

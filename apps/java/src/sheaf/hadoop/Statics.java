@@ -69,12 +69,16 @@ final class Statics {
     return false;
   }
 
-  /** A field of a class that has been given a value or items under {@code used}, unlike under {@code fresh}. */
+  /**
+   * A field of a class that has been given a value or items under {@code used}, unlike under {@code
+   * fresh}.
+   */
   static Optional<String> findChanged(
       String name, ClassLoader used, ClassLoader fresh, Predicate<String> isOfInterest) {
     try {
       for (Field field : fieldsOf(used.loadClass(name))) {
-        if (isOfInterest.test(field.getName()) && (!isFinal(field) || isContainer(field.get(null)))) {
+        if (isOfInterest.test(field.getName())
+            && (!isFinal(field) || isContainer(field.get(null)))) {
           Field first = fresh.loadClass(name).getDeclaredField(field.getName());
           first.setAccessible(true);
           if (!Objects.equals(outline(field.get(null)), outline(first.get(null)))) {

@@ -23,7 +23,9 @@ import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.security.Credentials;
 
-/** One job, from its submission to its end. The engine calls the methods that take or give bytes. */
+/**
+ * One job, from its submission to its end. The engine calls the methods that take or give bytes.
+ */
 final class SubmittedJob {
   /** Each job takes all the threads and the whole budget, so jobs take turns. */
   private static final Lock TURN = new ReentrantLock(true);
@@ -34,6 +36,7 @@ final class SubmittedJob {
   final java.nio.file.Path directory;
   final JobClasses classes;
   final JobInput input;
+
   /** One for each thread, since a comparator has state. */
   final Map<Thread, KeySorter> sorters = new ConcurrentHashMap<>();
 
