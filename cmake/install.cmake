@@ -17,11 +17,12 @@ install(FILES ${PROJECT_BINARY_DIR}/sheaf.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 install(FILES apps/cli/completion.bash RENAME sheaf
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs formats/schemas/ apps/examples/starter TYPE DOC)
+install(DIRECTORY docs formats/schemas/ apps/examples/java apps/examples/starter TYPE DOC)
 
 # The program's libraries are found from the binary. Building a job needs their -dev packages.
 file(STRINGS tools/build-packages.txt build_packages)
 list(JOIN build_packages ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS default-jre-headless)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The sheaf project")
 set(CPACK_PACKAGE_DESCRIPTION "It gives each directory to one map task, and turns Java records into Hadoop MapFiles.")

@@ -30,7 +30,7 @@ std::string_view value_of(RecordRef record) {
 
 RecordRef record_after(RecordRef record) { return RecordRef(value_of(record).end()); }
 
-std::uint64_t hash_key(std::string_view key) {
+[[gnu::always_inline]] inline std::uint64_t hash_key(std::string_view key) {
   detail::PackedKey packed{};
   return packed.try_pack(key) ? packed.hash() : detail::PackedKey::hash_of(key);
 }
@@ -75,8 +75,8 @@ TaskCombiner::TaskCombiner(Combine combine, const KeyOrder* key_order, std::size
       // Keys that only the job's order calls equal would no longer be in the order of their emits.
       counts_repeats_(key_order == nullptr),
       memory_(std::min(memory / 2, most_held)),  // A buffer that grows is there twice for a moment.
-      sorter_({1, 0, shuffle::RecordFormat::Order::by_key_then_sequence, key_order}),
-      slots_(first_slots) {
+      sorter_({1, 0, shuffle::RecordFormat::Order::by_key_then_sequence, key_order}) {
+  clear_slots(first_slots);
   waiting_bytes_.reserve(1);
 }
 
@@ -92,9 +92,12 @@ void TaskCombiner::add(std::string_view key, std::string_view value) {
   if (bytes_.size() + records_ * bytes_for_a_record >= memory_) combine_now();
 }
 
-void TaskCombiner::take_waiting() {
-  for (const Waiting& pair : waiting_)
-    __builtin_prefetch(bytes_.data() + slot_of(pair.hash).offset);
+[[gnu::flatten]] void TaskCombiner::take_waiting() {
+  for (const Waiting& pair : waiting_) {
+    const char* record = bytes_.data() + slot_of(pair.hash).offset;
+    __builtin_prefetch(record);
+    __builtin_prefetch(record + 48);
+  }
   for (const char* at = waiting_bytes_.data(); const Waiting& pair : waiting_) {
     take(pair.hash, {at, pair.key_size}, {at + pair.key_size, pair.value_size});
     at += pair.key_size + pair.value_size;
@@ -102,7 +105,7 @@ void TaskCombiner::take_waiting() {
   pairs_ += waiting_.size();
   waiting_.clear();
   waiting_bytes_.clear();
-  if (counts_repeats_ && records_ > slots_.size()) grow_slots();
+  if (counts_repeats_ && records_ > slot_count_) grow_slots();
 }
 
 void TaskCombiner::take(std::uint64_t hash, std::string_view key, std::string_view value) {
@@ -125,8 +128,14 @@ void TaskCombiner::take(std::uint64_t hash, std::string_view key, std::string_vi
   copy_into_padded(out + sizeof(Repeats), value);
 }
 
+void TaskCombiner::clear_slots(std::size_t count) {
+  slot_count_ = count;
+  slots_.clear();
+  std::memset(slots_.extend(count * sizeof(Slot)), 0, count * sizeof(Slot));
+}
+
 void TaskCombiner::grow_slots() {
-  slots_.assign(2 * slots_.size(), {});
+  clear_slots(2 * slot_count_);
   RecordRef record(bytes_.data());
   for (std::size_t i = 0; i < records_; ++i, record = record_after(record)) {
     const std::uint64_t hash = hash_key(record.key());
@@ -141,7 +150,7 @@ void TaskCombiner::combine_now() {
   for (RecordRef next(bytes_.data()); RecordRef & record : records)
     record = std::exchange(next, record_after(next));
   // The next task is likely to be of the same size.
-  slots_.assign(std::max(first_slots, std::bit_ceil(records.size())), {});
+  clear_slots(std::max(first_slots, std::bit_ceil(records.size())));
   RepeatedPairs sorted(sorter_.sort(records));
   bytes_.clear();  // The records stay where they are until the next add().
   combine_(sorted, std::exchange(pairs_, 0));

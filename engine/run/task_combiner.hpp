@@ -30,7 +30,10 @@ class TaskCombiner final : public Collector {
     std::uint32_t offset = 0;
   };
 
-  Slot& slot_of(std::uint64_t hash) { return slots_[(hash >> 32U) & (slots_.size() - 1)]; }
+  Slot& slot_of(std::uint64_t hash) {
+    return reinterpret_cast<Slot*>(slots_.data())[(hash >> 32U) & (slot_count_ - 1)];
+  }
+  void clear_slots(std::size_t count);
   void take_waiting();
   void take(std::uint64_t hash, std::string_view key, std::string_view value);
   void grow_slots();
@@ -42,7 +45,8 @@ class TaskCombiner final : public Collector {
 
   std::vector<Waiting> waiting_;
   Buffer waiting_bytes_;
-  std::vector<Slot> slots_;
+  Buffer slots_;  // For its huge pages.
+  std::size_t slot_count_ = 0;
   Buffer bytes_;
   std::size_t records_ = 0;
   std::uint64_t pairs_ = 0;

@@ -3,6 +3,7 @@
 import os
 import struct
 
+from jar_support import built, hadoop
 from support import BUILD, DATA, EXAMPLES, ROOT, Case
 
 
@@ -30,6 +31,9 @@ class Packages(Case):
         self.ok("install", "--simulate", package, program="apt-get")
         self.ok("--extract", package, "root", program="dpkg-deb")
         self.assert_runs_the_main_job("root/usr/bin/sheaf")
+        jar = ["jar", "--classpath", hadoop(), built() / "jobs.jar", "jobs.Suite"]
+        self.ok(*jar, built() / "input", "java", "wordcount", program="root/usr/bin/sheaf")
+        self.assertIn("_SUCCESS", self.names("java/wordcount"))
         self.assertIn("reducers", (self.dir / "root/usr/share/man/man1/sheaf.1").read_text())
         script = """source root/usr/share/bash-completion/completions/sheaf
             COMP_WORDS=(sheaf run wo) COMP_CWORD=2; _sheaf root/usr/bin/sheaf; echo $COMPREPLY"""
@@ -53,3 +57,4 @@ class Packages(Case):
         self.ok(*git, *author, "commit", "--message=Snapshot", program="git")
         self.build_the_starter(f"-DSHEAF_GIT=file://{self.dir}/sheaf.git")
         self.assertEqual(list(self.dir.glob("b/**/sheaf-tests*")), [])
+        self.fails("without its Java part.*dev extras", "jar", "b/build.ninja", program="b/peak")

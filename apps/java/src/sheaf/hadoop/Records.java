@@ -93,7 +93,8 @@ abstract class Records {
     Class<?> format = Splits.formatOf(portion.split, task.conf);
     keysAreOffsets = KEYED_BY_OFFSET.matcher(format.getName()).matches();
     Optional<FileSplit> file = Splits.asFile(portion.split);
-    traffic = file.isPresent() ? FileTraffic.of(file.get().getPath(), task.conf) : FileTraffic.none();
+    traffic =
+        file.isPresent() ? FileTraffic.of(file.get().getPath(), task.conf) : FileTraffic.none();
     long before = traffic.bytes();
     openReader(portion.split);
     bytes.count += traffic.bytes() - before;

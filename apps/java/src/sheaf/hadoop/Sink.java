@@ -45,6 +45,12 @@ final class Sink extends OutputStream {
   @Override
   public void write(byte[] from, int start, int count) {
     int at = extend(count);
-    System.arraycopy(from, start, bytes, at, count);
+    // Most keys are short, and two whole words are copied sooner than a call is made.
+    if (count <= 16 && from.length - start >= 16 && bytes.length - at >= 16) {
+      LONG.set(bytes, at, (long) LONG.get(from, start));
+      LONG.set(bytes, at + 8, (long) LONG.get(from, start + 8));
+    } else {
+      System.arraycopy(from, start, bytes, at, count);
+    }
   }
 }
