@@ -50,6 +50,7 @@ sheaf_add_library(cli
   streaming/child.cpp
   streaming/command_words.cpp
   streaming/dependencies.cpp
+  streaming/feed_log.cpp
   streaming/hadoop_command.cpp
   streaming/key_specs.cpp
   streaming/properties.cpp

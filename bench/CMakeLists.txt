@@ -1,4 +1,4 @@
-sheaf_add_program(sheaf-generate
+set(generator
   generate.cpp
   generate_lines.cpp
   generate_records.cpp
@@ -6,6 +6,8 @@ sheaf_add_program(sheaf-generate
   generate_text.cpp
   generate_tree.cpp
   generate_vocabulary.cpp)
+sheaf_add_program(sheaf-generate ${generator})
+sheaf_join_sources(sheaf-generate ${generator})
 target_link_libraries(sheaf-generate PRIVATE fmt::fmt)
 
 sheaf_add_program(sheaf-bench-harness harness_runs.cpp)

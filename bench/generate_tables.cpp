@@ -18,7 +18,7 @@ namespace {
 
 using Name = std::string_view;
 
-constexpr std::size_t vocabulary_size = 100'000;
+constexpr std::size_t table_vocabulary_size = 100'000;
 constexpr std::uint64_t customer_count = 300'000;
 
 // Each list starts with its commonest name.
@@ -67,7 +67,7 @@ class Events {
  public:
   explicit Events(std::uint64_t seed, WordCount note_words = {})
       : random_(seed),
-        words_(Spelling::english, vocabulary_size, random_),
+        words_(Spelling::english, table_vocabulary_size, random_),
         note_words_(note_words) {}
 
   Event next() {
@@ -220,7 +220,7 @@ Source many_columns(Request request) {
   header.back() = '\n';
 
   Random random(request.seed);
-  Vocabulary words(Spelling::english, vocabulary_size, random);
+  Vocabulary words(Spelling::english, table_vocabulary_size, random);
   auto append_row = [random, words = std::move(words)](std::string& out) mutable {
     for (std::size_t column = 0; column < width; ++column) {
       if (column % 3 == 0) {

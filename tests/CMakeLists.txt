@@ -2,6 +2,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_library(sheaf_fuzz_targets STATIC fuzz/tables.cpp fuzz/targets.cpp)
 sheaf_configure(sheaf_fuzz_targets)
+sheaf_join_sources(sheaf_fuzz_targets fuzz/tables.cpp fuzz/targets.cpp)
 target_include_directories(sheaf_fuzz_targets PUBLIC .)
 target_link_libraries(sheaf_fuzz_targets PUBLIC sheaf::testing)
 
@@ -30,6 +31,7 @@ set(suites api/check api/java api/job api/program engine/budget engine/encoding 
            engine/sink engine/sorter engine/split formats/damage)
 list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
 sheaf_add_program(sheaf-tests support/support.cpp ${sources} ${CMAKE_CURRENT_BINARY_DIR}/guides_test.cpp)
+sheaf_join_sources(sheaf-tests ${sources})
 target_compile_definitions(sheaf-tests PRIVATE SHEAF_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
                                                $<$<BOOL:${SHEAF_SANITIZED}>:SHEAF_SANITIZED>)
 target_include_directories(sheaf-tests PRIVATE ${PROJECT_SOURCE_DIR}/engine
@@ -46,7 +48,7 @@ set_target_properties(odd-file-system PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECT
 
 foreach(suite cache commands compile_errors compression examples expressions formats
               hadoop_streaming inputs jobs json lookups options reliability reshaping round_trips
-              schemas stages streaming table_properties tables text)
+              schemas script_failures stages streaming table_properties tables text)
   add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   # The C++ suites look for leaks. Here that would take a quarter of each of thousands of runs.

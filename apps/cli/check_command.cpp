@@ -75,7 +75,9 @@ class CheckCommand final : public JobCommand {
       throw UsageError("check writes nothing, so it takes no -o or --report");
     Printer out(*options.files);
     const bool is_expected = expected_.empty() || compare(out);
+    how_.on_step = [this](const std::string& step) { console.show_status(step); };
     const CheckReport found = check(job, options, registry, how_);
+    console.clear_progress();
     out.print(printable(found.text()));
     if (!is_expected && found)
       out.print_line("FAILED: the output is not the expected one; see above");

@@ -75,8 +75,15 @@ void Console::error(std::string_view message) {
 }
 
 void Console::show_status(std::string_view text) {
-  if (quiet_ || !is_terminal(STDERR_FILENO)) return;
+  using namespace std::chrono_literals;
+  if (quiet_) return;
   const std::scoped_lock lock(mutex_);
+  if (!is_terminal(STDERR_FILENO)) {
+    if (Clock::now() - status_logged_ < 5s) return;
+    status_logged_ = Clock::now();
+    log_->info("{}", printable(text));
+    return;
+  }
   fmt::print(stderr, "\r{}\x1b[K", text);
   bar_is_shown_ = true;
 }

@@ -31,7 +31,7 @@ class Console {
   void note(std::string_view message);
   void warn(std::string_view message);
   void error(std::string_view message);
-  /// One line in the place of the progress bar.
+  /// One line in the place of the progress bar. A log file gets one every few seconds.
   void show_status(std::string_view text);
   void clear_progress();
 
@@ -48,6 +48,7 @@ class Console {
   bool bar_is_shown_ = false;
   Clock::time_point started_ = Clock::now();
   Clock::time_point phase_started_ = started_;
+  Clock::time_point status_logged_ = started_;
 };
 
 }  // namespace sheaf::cli

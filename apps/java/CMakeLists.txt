@@ -21,18 +21,12 @@ add_custom_command(OUTPUT ${jar} DEPENDS ${sources} ${resources} COMMENT "Buildi
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${jar} -C classes . -C ${CMAKE_CURRENT_SOURCE_DIR}/resources .
   COMMAND_EXPAND_LISTS)
 
-add_library(sheaf-hadoop MODULE
-  channel.cpp
-  java_input.cpp
-  java_program.cpp
-  jvm.cpp
-  natives.cpp
-  submission.cpp
-  ${jar})
+set(glue channel.cpp java_input.cpp java_program.cpp jvm.cpp natives.cpp submission.cpp)
+add_library(sheaf-hadoop MODULE ${glue} ${jar})
 sheaf_configure(sheaf-hadoop)
+sheaf_join_sources(sheaf-hadoop ${glue})
 set_target_properties(sheaf-hadoop PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${destination}
-                      CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${SHEAF_UNITY})
-target_compile_options(sheaf-hadoop PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+                      CXX_VISIBILITY_PRESET hidden)
 target_include_directories(sheaf-hadoop PRIVATE .. ${PROJECT_SOURCE_DIR}/engine/internal)
 target_link_libraries(sheaf-hadoop PRIVATE sheaf::cli fmt::fmt)
 target_include_directories(sheaf-hadoop SYSTEM PRIVATE ${jni_headers} ${jni_headers}/linux)

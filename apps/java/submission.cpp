@@ -103,7 +103,10 @@ class Submission {
                            settings_.checking.most_records);
     };
     console_.note(fmt::format("checking the job {}", excerpt(name_)));
-    CheckReport report = check(job_for(program), options, registry_, settings_.checking);
+    CheckOptions how = settings_.checking;
+    how.on_step = [this](const std::string& step) { console_.show_status(step); };
+    CheckReport report = check(job_for(program), options, registry_, how);
+    console_.clear_progress();
     for (CheckReport::Finding& finding : report.findings)
       finding.advice = advice_for(finding.cause);
     print(cli::printable(report.text()));

@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cstring>
 
+#include "sheaf/scan.hpp"
+
 namespace sheaf::streaming {
 namespace {
 
@@ -15,6 +17,9 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t read_size = 128 * kib;
 constexpr std::size_t longest_error_line = 4 * kib;
+constexpr std::size_t most_error_lines = 100;
+
+std::uint64_t count_lines(std::string_view text) { return scanner().count(text, '\n', '\n').first; }
 
 /// A large pipe lets both sides run for long between switches. The kernel may refuse it.
 void prepare(const process::Descriptor& own_end, bool is_busy) {
@@ -74,9 +79,40 @@ void Child::fail(const std::string& what) {
   }
   take_errors(true);
   std::string message = title_ + " " + what;
-  if (!last_errors_.empty())
-    message += fmt::format(". Its standard error ends:\n  {}", fmt::join(last_errors_, "\n  "));
+  if (const std::string input = describe_last_input(); !input.empty()) message += ". " + input;
+  if (!last_errors_.empty()) {
+    const std::size_t shown =
+        unlogged_ > 0 ? unlogged_ : std::min<std::size_t>(last_errors_.size(), 10);
+    message += fmt::format(". Its standard error ends:\n  {}",
+                           fmt::join(last_errors_.end() - static_cast<std::ptrdiff_t>(shown),
+                                     last_errors_.end(), "\n  "));
+  }
   throw JobError(message);
+}
+
+std::uint64_t Child::lines_fed() {
+  const std::string_view added = input_.view().substr(std::exchange(counted_, input_.size()));
+  bytes_fed_ += added.size();
+  return lines_fed_ += count_lines(added);
+}
+
+/// What is still in the pipe shows how far it has read. It may have been anywhere in its own
+/// buffer.
+std::string Child::describe_last_input() {
+  constexpr std::uint64_t usual_buffer = 16 * kib;
+  if (!feed_log || lines_fed() == 0) return "";
+  std::uint64_t unread = count_lines(input_.view().substr(written_));
+  prepare(to_child_.reading, false);
+  for (Buffer rest; drain(to_child_.reading, rest); rest.clear())
+    unread += count_lines(rest.view());
+  const std::uint64_t last = lines_fed_ - std::min(unread, lines_fed_);
+  return feed_log->describe(last - std::min(last, usual_buffer * lines_fed_ / bytes_fed_), last);
+}
+
+void Child::log_errors(std::size_t kept) {
+  for (; unlogged_ > kept; --unlogged_) {
+    if (rules_.log) rules_.log(last_errors_[last_errors_.size() - unlogged_]);
+  }
 }
 
 void Child::reap() {
@@ -154,9 +190,10 @@ void Child::take_error_line(std::string_view line) {
       }
     }
   }
-  if (last_errors_.size() == 10) last_errors_.pop_front();
+  log_errors(most_error_lines - 1);
+  if (last_errors_.size() == most_error_lines) last_errors_.pop_front();
   last_errors_.emplace_back(line);
-  if (rules_.log) rules_.log(last_errors_.back());
+  if (unlogged_++ == 0) unlogged_since_ = Clock::now();
 }
 
 void Child::serve(bool wants_to_write) {
@@ -179,6 +216,7 @@ void Child::serve(bool wants_to_write) {
   if (watched[2].revents != 0 && drain(errors_of_child_.reading, errors_)) take_errors(false);
   if (watched[3].revents != 0) reap();
   task_.stop_if_cancelled();
+  if (unlogged_ > 0 && Clock::now() - unlogged_since_ > 500ms) log_errors(0);
   check_time();
 }
 
@@ -201,13 +239,16 @@ void Child::check_time() {
 
 /// A child that has exited well, as `head` does, wants no more.
 void Child::send() {
-  for (std::string_view rest = input_.view(); !rest.empty() && !process_.status;) {
+  if (feed_log) lines_fed();
+  while (written_ < input_.size() && !process_.status) {
+    const std::string_view rest = input_.view().substr(written_);
     const ssize_t count = ::write(to_child_.writing.get(), rest.data(), rest.size());
     if (count < 0 && errno != EAGAIN && errno != EINTR)
       throw SystemError("write to", title_, errno);
-    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    if (!rest.empty()) serve(true);
+    written_ += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+    if (written_ < input_.size()) serve(true);
   }
+  counted_ = written_ = 0;
   drop_front(input_, input_.size());
 }
 
@@ -221,6 +262,7 @@ void Child::finish() {
   take_errors(true);
 
   reap();
+  log_errors(0);
   for (std::string& fact : process_.facts) task_.depends_on(std::move(fact));
   if (!process_.blind_spot.empty()) rules_.on_blind_spot(task_, process_.blind_spot);
 }

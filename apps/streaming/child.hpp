@@ -3,12 +3,14 @@
 #include <chrono>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "process/supervisor.hpp"
 #include "sheaf/bytes.hpp"
 #include "sheaf/task.hpp"
+#include "streaming/feed_log.hpp"
 
 namespace sheaf::streaming {
 
@@ -45,6 +47,11 @@ class Child {
   }
   /// Sends the rest, and waits for it. Throws unless it succeeded.
   void finish();
+  /// The lines that have been added to input().
+  std::uint64_t lines_fed();
+
+  /// A mapper's. Its failure then says where in the input it was.
+  std::optional<FeedLog> feed_log;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -55,6 +62,8 @@ class Child {
   void take_output(bool is_last);
   void take_errors(bool is_last);
   void take_error_line(std::string_view line);
+  void log_errors(std::size_t kept);
+  std::string describe_last_input();
   void reap();
   void check_time();
   [[noreturn]] void fail(const std::string& what);
@@ -77,10 +86,18 @@ class Child {
   bool is_trickling_ = false;
 
   Buffer input_;
+  std::size_t counted_ = 0;  // The bytes of input_ that the next two cover.
+  std::uint64_t lines_fed_ = 0;
+  std::uint64_t bytes_fed_ = 0;
+  std::size_t written_ = 0;  // The bytes of input_ that are in the pipe already.
   Buffer output_;
   std::size_t searched_ = 0;  // The bytes of output_ that are known to hold no line end.
   Buffer errors_;
+  /// Its last lines wait a moment before they are logged. If it fails meanwhile, only the message
+  /// shows them, so a traceback is printed once.
   std::deque<std::string> last_errors_;
+  std::size_t unlogged_ = 0;
+  Clock::time_point unlogged_since_;
 };
 
 }  // namespace sheaf::streaming

@@ -181,7 +181,8 @@ class Feeder {
   Feeder(const StreamSettings& settings, Task task, Collector& output)
       : settings_(settings), task_(task), protocol_(settings, output) {}
 
-  void start_file() {
+  /// `offset` is that of its first record.
+  void start_file(std::uint64_t offset) {
     if (!child_ && !settings_.mapper.empty()) {
       const bool is_output = settings_.reducers == 0 || settings_.mapper_prints_table();
       child_ =
@@ -190,8 +191,15 @@ class Feeder {
         csv_ = csv_printer(settings_.record_type);
         csv_->append_header(child_->input());
       }
+      if (!settings_.paths) child_->feed_log.emplace(settings_.feeds_each_line ? "line" : "record");
     }
     const std::string& path = task_.file();
+    if (child_ && child_->feed_log) {
+      // A first record may follow a byte-order mark or a header.
+      const bool is_cut = task_.only_range() ? task_.only_range()->begin > 0
+                                             : settings_.feeds_each_line && offset > 4;
+      child_->feed_log->start_file(path, is_cut ? offset : 0, child_->lines_fed());
+    }
     if ((settings_.paths || settings_.with_filename) &&
         path.find_first_of(settings_.paths ? "\n" : "\t\n") != std::string::npos) {
       throw Error("the name " + excerpt(path) +
@@ -293,7 +301,7 @@ class StreamWorker final : public MapWorker {
     while (const Batch* batch = batches.next()) {
       if (!batch->starts_file.empty()) {
         task.file = batch->starts_file;
-        feeder.start_file();
+        feeder.start_file(batch->records.empty() ? 0 : batch->records.front().offset);
       }
       for (const Batch::Item& item : batch->records) {
         task.record = &item;

@@ -71,7 +71,7 @@ std::vector<std::string> variables_of(const Task& task, Role role, const StreamS
   set("mapreduce_task_ismap", "mapred_task_is_map", phase == 'm');
   if (const std::string& directory = task.make_work_directory(); !directory.empty())
     set("mapreduce_task_output_dir", "mapred_work_output_dir", "file:" + directory);
-  if (!task.directory().empty()) entries.push_back("SHEAF_DIRECTORY=" + task.directory());
+  if (role == Role::mapper) entries.push_back("SHEAF_DIRECTORY=" + task.common_directory());
   if (const std::optional<Input::Range> range = task.only_range(); range && task.file() != "-") {
     set("mapreduce_map_input_file", "map_input_file",
         "file:" + fs::absolute(task.file(), settings.current_directory).string());
@@ -138,10 +138,8 @@ std::pair<std::string_view, std::string_view> LineForm::cut(std::string_view lin
 }
 
 void StreamSettings::declare(Flags& flags) {
-  flags
-      .add("--mapper", "COMMAND", mapper,
-           "A shell command, run once for each task. It prints key, TAB, value")
-      .required();
+  flags.add("--mapper", "COMMAND", mapper,
+            "A shell command, run once for each task. It prints key, TAB, value. Default: cat");
   flags
       .add("--combiner", "COMMAND", combiner,
            "Run on sorted stretches of map output, any number of times")
@@ -300,6 +298,7 @@ void StreamSettings::prepare(Setup& setup) {
     throw UsageError("a key needs at least one field, and a separator that is not empty");
   }
   if (!hadoop) {
+    if (mapper.empty()) mapper = "cat";
     if (map_output.separator == "\\t") map_output.separator = "\t";
     reduce_output.separator = map_output.separator;
     refuse_unused_flags(options);
@@ -323,6 +322,10 @@ void StreamSettings::prepare(Setup& setup) {
   rules.longest_line = std::clamp(setup.memory() / 4, 4 * mib, max_record_size);
   prepare_commands(setup);
   prepare_input(setup);
+  feeds_each_line =
+      record_type.kind == Kind::text && writables.empty() &&
+      std::ranges::none_of(std::array{"where", "skip-rows", "delimiter"},
+                           [&](const char* name) { return options.settings.has(name); });
 
   setup.working_bytes = Child::buffer_bytes;
 }

@@ -73,6 +73,7 @@ struct StreamSettings {
   std::uint32_t reducers = 0;
   bool writes_text = true;
   bool keeps_cr = false;
+  bool feeds_each_line = false;
   bool is_cached = false;
   bool is_traced = false;
   std::string working_directory;

@@ -1,5 +1,7 @@
 #include "sheaf/check.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -7,6 +9,7 @@
 #include "check/variation.hpp"
 #include "job/run.hpp"
 #include "run/step.hpp"
+#include "sheaf/record.hpp"
 
 namespace sheaf {
 namespace {
@@ -137,6 +140,15 @@ std::vector<Change> changes_for(const Traits& traits, std::uint64_t seed) {
   return changes;
 }
 
+/// A failure's last line, up to what varies with the input. It keeps shrinking from drifting to
+/// another failure, such as that of a reducer which is given no lines.
+std::string_view kind_of(std::string_view failure) {
+  const std::size_t last_line = failure.rfind('\n');
+  if (last_line == std::string_view::npos) return "";
+  failure.remove_prefix(last_line);
+  return failure.substr(0, failure.find_first_of(":0123456789"));
+}
+
 /// One fault shows under several changes. Only the nearest cause is worth telling.
 bool is_explained(Dependence cause, const CheckReport& report) {
   if (report.depends_on(cause) || report.depends_on(Dependence::chance) ||
@@ -170,11 +182,12 @@ class Checker {
 
     const Subset all = sample_->all();
     if (all.empty()) throw Error("the input is empty, so there is nothing to check the job on");
+    tell("running the sample unchanged");
     const TrialResult first = attempt(all, nullptr);
     const double first_ended = clock_.now();
     options_.on_log = nullptr;
     if (first.is_usage_error) throw UsageError(first.failure);
-    if (!first.failure.empty()) throw Error(first.failure);
+    if (!first.failure.empty()) throw Error(describe_crash(all, first.failure));
     const Outcome usual = outcome_of(first);
 
     CheckReport report{
@@ -184,7 +197,8 @@ class Checker {
         changes.size(),
         {},
         usual.empty()};
-    for (const Change& change : changes) {
+    for (std::size_t number = 1; const Change& change : changes) {
+      tell(fmt::format("change {} of {}: {}", number++, changes.size(), change.text));
       if (!is_explained(change.cause, report)) try_change(change, all, usual, report);
     }
     if (how_.clock_seconds > 0 && !report.depends_on(Dependence::chance)) {
@@ -200,6 +214,10 @@ class Checker {
   }
 
  private:
+  void tell(const std::string& step) const {
+    if (how_.on_step) how_.on_step(step);
+  }
+
   void wait_until(double time) const {
     std::this_thread::sleep_for(std::chrono::duration<double>(time - clock_.now()));
   }
@@ -227,8 +245,27 @@ class Checker {
   }
 
   static Outcome outcome_of(const TrialResult& child) {
-    return child.failure.empty() ? decode<Outcome>(child.output)
-                                 : Outcome{"error: " + child.failure};
+    if (child.failure.empty()) return decode<Outcome>(child.output);
+    const std::string text = "error: " + child.failure;
+    const auto lines = lines_of(text);
+    return {lines.begin(), lines.end()};
+  }
+
+  std::string describe_crash(Subset subset, std::string failure) const {
+    shrink(subset, [&](const Subset& smaller) {
+      const TrialResult trial = attempt(smaller, nullptr);
+      const bool is_same = !trial.failure.empty() && kind_of(trial.failure) == kind_of(failure);
+      if (is_same) failure = trial.failure;
+      return is_same;
+    });
+    constexpr std::size_t most_shown = 20;
+    std::string text = "the job fails on this input:";
+    for (const SampledInput::Item* item :
+         std::span(subset).first(std::min(subset.size(), most_shown)))
+      text += fmt::format("\n    {:.300}", sample_->describe(*item));
+    if (subset.size() > most_shown)
+      text += fmt::format("\n    and {} more", subset.size() - most_shown);
+    return text + "\n" + failure;
   }
 
   void try_change(const Change& change, Subset subset, const Outcome& usual,
@@ -236,27 +273,34 @@ class Checker {
     CheckReport::Finding finding{
         change.cause, change.text, {}, usual, outcome_of(attempt(subset, &change))};
     if (finding.varied == usual) return;
-    shrink(change, subset, finding);
+    shrink(subset, [&](const Subset& smaller) { return still_differs(change, smaller, finding); });
     for (const SampledInput::Item* item : subset) finding.input.push_back(sample_->describe(*item));
     report.findings.push_back(std::move(finding));
   }
 
-  /// Drops ever smaller stretches of the input for as long as the results still differ.
-  void shrink(const Change& change, Subset& subset, CheckReport::Finding& finding) const {
+  bool still_differs(const Change& change, const Subset& smaller,
+                     CheckReport::Finding& finding) const {
+    const TrialResult usual = attempt(smaller, nullptr);
+    if (!usual.failure.empty()) return false;
+    if (change.waits) wait_until(clock_.now() + how_.clock_seconds);
+    Outcome varied = outcome_of(attempt(smaller, &change));
+    if (varied == outcome_of(usual)) return false;
+    finding.usual = outcome_of(usual);
+    finding.varied = std::move(varied);
+    return true;
+  }
+
+  /// Drops ever smaller stretches of the input for as long as it still shows the fault.
+  void shrink(Subset& subset, const std::function<bool(const Subset&)>& shows_fault) const {
     constexpr double most_seconds = 20;
     const double deadline = clock_.now() + most_seconds;
-    const auto still_differs = [&](const Subset& smaller) {
-      const TrialResult usual = attempt(smaller, nullptr);
-      if (!usual.failure.empty()) return false;
-      if (change.waits) wait_until(clock_.now() + how_.clock_seconds);
-      Outcome varied = outcome_of(attempt(smaller, &change));
-      if (varied == outcome_of(usual)) return false;
-      finding.usual = outcome_of(usual);
-      finding.varied = std::move(varied);
-      subset = smaller;
-      return true;
+    const auto take = [&](const Subset& smaller) {
+      tell(fmt::format("found a fault; shrinking its input of {} records", subset.size()));
+      const bool is_taken = shows_fault(smaller);
+      if (is_taken) subset = smaller;
+      return is_taken;
     };
-    if (subset.size() > 1 && still_differs({subset.front()})) return;
+    if (subset.size() > 1 && take({subset.front()})) return;
     for (std::size_t size = subset.size() / 2; size > 0 && clock_.now() < deadline;) {
       const std::size_t before = subset.size();
       for (std::size_t first = 0;
@@ -266,7 +310,7 @@ class Checker {
             smaller.end(),
             subset.begin() + static_cast<std::ptrdiff_t>(std::min(first + size, subset.size())),
             subset.end());
-        if (!still_differs(smaller)) first += size;
+        if (!take(smaller)) first += size;
       }
       size = size == 1 && subset.size() < before ? 1 : std::min(size, subset.size()) / 2;
     }

@@ -39,10 +39,12 @@ constexpr std::array explanations{
 };
 
 void add_lines(std::string& text, std::string_view heading, const std::vector<std::string>& lines) {
-  constexpr std::size_t most = 20;
+  // The last line of an error is often the one that matters.
+  const bool is_error = !lines.empty() && lines.front().starts_with("error: ");
+  const std::size_t most = is_error ? lines.size() : 20;
   text += fmt::format("  {}:{}\n", heading, lines.empty() ? " nothing" : "");
   for (std::size_t i = 0; i < std::min(lines.size(), most); ++i)
-    text += fmt::format("    {:.300}\n", lines[i]);
+    text += fmt::format("    {:.{}}\n", lines[i], is_error ? lines[i].size() : 300);
   if (lines.size() > most) text += fmt::format("    and {} more\n", lines.size() - most);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/paths.hpp"
 #include "run/workers.hpp"
 
 namespace sheaf {
@@ -27,6 +28,15 @@ namespace {
       JobError(fmt::format("map task {} ({}): {}", task.index, place, error.what())));
 }
 
+std::string directory_above(const Plan& plan, const Piece& piece) {
+  std::string above = plan.unit_of(piece.slices.front());
+  for (const Slice& slice : piece.slices) {
+    while (above != parent_of(above) && !is_within(plan.unit_of(slice), above))
+      above = std::string(parent_of(above));
+  }
+  return above;
+}
+
 }  // namespace
 
 MapRunner::MapRunner(const BatchStream::Shared& shared, MemoryPool& pool, TaskState& task,
@@ -50,6 +60,8 @@ void MapRunner::enter(const Piece& piece) {
   task_.index_was_asked = false;
   task_.directory =
       planned.mapper_per_directory ? planned_.plan().unit_of(first) : planned.directory;
+  task_.common_directory =
+      task_.directory.empty() ? directory_above(planned_.plan(), piece) : task_.directory;
   task_.file.clear();
   task_.facts.clear();
   task_.has_one_file = planned.slices.size() == 1;

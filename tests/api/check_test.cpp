@@ -9,7 +9,7 @@
 namespace {
 
 using namespace sheaf;
-using Numbers = Emit<std::string, std::int64_t>;
+using EmitNumbers = Emit<std::string, std::int64_t>;
 
 /// Lines of "KEY NUMBER".
 test::Tree input() {
@@ -52,7 +52,7 @@ TEST_CASE("a mean used as a fold") {
 
 template <bool TakesFirst>
 struct Reducer {
-  static void reduce(std::string_view key, Values<std::int64_t>& values, Numbers& emit) {
+  static void reduce(std::string_view key, Values<std::int64_t>& values, EmitNumbers& emit) {
     std::int64_t total = 0;
     for (const std::int64_t value : values) {
       total += value;
@@ -63,7 +63,7 @@ struct Reducer {
 };
 
 struct Plain {
-  static void map(std::string_view line, Numbers& emit) { emit(key_of(line), number_of(line)); }
+  static void map(std::string_view line, EmitNumbers& emit) { emit(key_of(line), number_of(line)); }
 };
 
 TEST_CASE("a reducer that takes the first value") {
@@ -73,7 +73,7 @@ TEST_CASE("a reducer that takes the first value") {
 
 template <bool Resets>
 struct GroupSizes {
-  void reduce(std::string_view key, Values<std::int64_t>& values, Numbers& emit) {
+  void reduce(std::string_view key, Values<std::int64_t>& values, EmitNumbers& emit) {
     if (Resets) count = 0;
     for ([[maybe_unused]] const std::int64_t value : values) ++count;
     emit(key, count);
@@ -92,7 +92,7 @@ template <bool Stateless, bool WholeDirectory>
 struct Numbering {
   static constexpr bool stateless = Stateless;
   static constexpr bool whole_directory = WholeDirectory;
-  void map(std::string_view line, Numbers& emit) { emit(line, ++count); }
+  void map(std::string_view line, EmitNumbers& emit) { emit(line, ++count); }
   std::int64_t count = 0;
 };
 
@@ -109,7 +109,7 @@ TEST_CASE("state that is carried across files") {
 template <bool InStatic>
 struct FirstSight {
   static constexpr bool whole_directory = true;
-  void map(std::string_view line, Numbers& emit) {
+  void map(std::string_view line, EmitNumbers& emit) {
     static std::set<std::string> shared;
     if ((InStatic ? shared : own).emplace(key_of(line)).second) emit(key_of(line), number_of(line));
   }
@@ -125,7 +125,7 @@ enum class Stamp : std::uint8_t { random, seconds, data };
 
 template <Stamp By>
 struct Stamped {
-  static void map(std::string_view line, Numbers& emit) {
+  static void map(std::string_view line, EmitNumbers& emit) {
     if constexpr (By == Stamp::random) emit(line, std::random_device()());
     if constexpr (By == Stamp::seconds) emit(line, std::time(nullptr));
     if constexpr (By == Stamp::data) emit(line, number_of(line));

@@ -219,7 +219,7 @@ TEST_CASE("equal doubles meet, whatever the number of parts") {
 }
 
 template <class Fold, class V>
-struct Folded {
+struct FoldedPairs {
   static void map(const std::pair<std::string, V>& pair, Emit<std::string, V, Fold>& emit) {
     emit(pair.first, pair.second);
   }
@@ -227,15 +227,15 @@ struct Folded {
 
 TEST_CASE("the built-in folds") {
   const Counts numbers{{"k", INT64_MAX}, {"k", 5}, {"k", -9}, {"k", 3}};
-  CHECK(test::run<Folded<Sum, std::int64_t>>(numbers) == Counts{{"k", INT64_MAX - 1}});
-  CHECK(test::run<Folded<Min, std::int64_t>>(numbers) == Counts{{"k", -9}});
-  CHECK(test::run<Folded<Top<2>, std::int64_t>>(numbers).pairs().front().second ==
+  CHECK(test::run<FoldedPairs<Sum, std::int64_t>>(numbers) == Counts{{"k", INT64_MAX - 1}});
+  CHECK(test::run<FoldedPairs<Min, std::int64_t>>(numbers) == Counts{{"k", -9}});
+  CHECK(test::run<FoldedPairs<Top<2>, std::int64_t>>(numbers).pairs().front().second ==
         std::vector<std::int64_t>{INT64_MAX, 5});
   CHECK(support::error_of([] {
-          test::run<Folded<Sum, std::int64_t>>(Counts{{"k", INT64_MAX}, {"k", 1}});
+          test::run<FoldedPairs<Sum, std::int64_t>>(Counts{{"k", INT64_MAX}, {"k", 1}});
         }) == "key \"k\": the sum does not fit in 64 bits");
   const std::vector<std::pair<std::string, double>> reals{{"k", 1e100}, {"k", 0.1}, {"k", -1e100}};
-  CHECK(test::run<Folded<Sum, double>>(reals).pairs().front().second == 0.1);
+  CHECK(test::run<FoldedPairs<Sum, double>>(reals).pairs().front().second == 0.1);
 }
 
 struct Sorting {

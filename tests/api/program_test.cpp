@@ -304,12 +304,12 @@ struct Counted {
   std::int32_t number = 0;
 };
 
-struct Numbers {
+struct NumberCounter {
   static void map(const Counted& record, Emit<std::int32_t>& emit) { emit(record.number); }
 };
 
 TEST_CASE("a Java struct is decoded once") {
-  const auto outcome = test::map<Numbers>(test::Tree{{"in/f", java::bytes_of(7, 8, 9)}});
+  const auto outcome = test::map<NumberCounter>(test::Tree{{"in/f", java::bytes_of(7, 8, 9)}});
   CHECK(outcome.set().lines() == std::vector<std::string>{"7", "8", "9"});
   CHECK(Counted::decoded == 3);
 }

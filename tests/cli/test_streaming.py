@@ -35,7 +35,15 @@ class Stream(Case):
             f"in/a; $(x) 3 unset\nin/b 1 file:{self.dir}/in/b/3\n",
         )
 
+    def test_a_task_that_mixes_directories_has_the_one_above_them(self):
+        self.write({"in/b/c/4": "d\n", "in/bb/5": "e\n"})
+        mapper = 'echo "$SHEAF_DIRECTORY"'
+        self.assertEqual(self.stream(mapper, "--split", "combine"), "in\n")
+        self.assertEqual(self.stream(mapper, "--split", "combine", source="in/b"), "in/b\n")
+        self.assertEqual(self.stream(mapper, "--split", "combine", "in/bb", source="in/b"), "in\n")
+
     def test_what_the_mapper_is_fed(self):
+        self.assertEqual(self.ok("run", "stream", "in"), "a\nb\nb a\nc\n")
         self.assertEqual(self.stream("cat"), "a\nb\nb a\nc\n")
         self.assertEqual(self.stream("cat", "--with-filename", source="in/b"), "in/b/3\ta\n")
         self.assertEqual(self.stream("cat", "--paths"), "in/a; $(x)/1\nin/a; $(x)/2\nin/b/3\n")

@@ -56,11 +56,13 @@ struct CheckOptions {
   /// The last run waits until this long after the first, so that a clock of whole seconds has
   /// moved.
   double clock_seconds = 1.05;
+  /// Hears what is being tried, in words. It may be unset.
+  std::function<void(const std::string&)> on_step{};
 };
 
 /// Runs a job on a sample of its input under seeded changes, each in a process of its own, and
-/// shrinks the input of any that changes the result. Throws if the unchanged job fails. No other
-/// thread may be running a job meanwhile.
+/// shrinks the input of any that changes the result. If the unchanged job fails, it shrinks that
+/// input too, and throws. No other thread may be running a job meanwhile.
 CheckReport check(const Job& job, const Options& options, const Registry& registry,
                   const CheckOptions& how = {});
 

@@ -27,6 +27,7 @@ struct TaskState {
   std::size_t index = 0;
   bool index_was_asked = false;
   std::string directory;
+  std::string common_directory;
   std::string file;
   Input::Range range;
   bool has_one_file = false;
@@ -78,6 +79,8 @@ class Task {
   /// The task's directory, which under --depth is the top of its tree. Empty for a reducer, and for
   /// a task that mixes directories.
   const std::string& directory() const { return state_->directory; }
+  /// The same or, for a task that mixes directories, the nearest one above them all.
+  const std::string& common_directory() const { return state_->common_directory; }
   /// The path of the file being read. The string changes with the file.
   const std::string& file() const { return state_->file; }
   /// Where the current record starts in its file, after any decompression.
