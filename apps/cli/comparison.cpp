@@ -62,7 +62,7 @@ void add_advice(const Comparison& comparison, const Options& options, std::strin
         out,
         "The mapper is stateless, so idle workers helped with large tasks; --no-helping turns that "
         "off.");
-  } else {
+  } else if (!options.make_input) {
     add_line(
         out,
         options.helping
@@ -78,7 +78,7 @@ void add_advice(const Comparison& comparison, const Options& options, std::strin
     add_line(
         out,
         "An untested strategy makes the same tasks as directory from this input, so it may still "
-        "change the result of another.");
+        "change the result of another. All are untested if the job wrote no pair to compare.");
   }
   if (any_is(Trial::Verdict::differs)) {
     add_line(out,

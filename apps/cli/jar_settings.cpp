@@ -13,8 +13,14 @@ void JarSettings::declare(Flags& flags, Options& options, const Registry& regist
   flags.add("--classpath", "PATH", class_path,
             "Hadoop's jars. Default: $HADOOP_CLASSPATH, or what `hadoop classpath` prints");
   flags.add("--jvm", "OPTION", jvm_options, "An option for the JVM, such as -Xmx8g");
-  flags.add_switch("--shared-statics", shares_statics,
-                   "Let the driver and the tasks share static fields, and run one task at a time");
+  flags.add(
+      {"--statics", "MODE",
+       "own: each task has its own static fields. shared: the driver and the tasks share them, "
+       "and tasks run one at a time. Default: own, unless the driver has set one",
+       [this](const std::string& mode) {
+         if (mode != "own" && mode != "shared") throw UsageError("it takes own or shared");
+         statics = mode;
+       }});
   flags.add({"--split", "STRATEGY",
              fmt::format("Regroup the files of a FileInputFormat: {}. Default: {}, its own splits",
                          fmt::join(registry.strategies.names(), ", "), own_splits),

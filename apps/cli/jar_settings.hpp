@@ -17,7 +17,7 @@ struct JarSettings {
 
   std::string class_path;
   std::vector<std::string> jvm_options;
-  bool shares_statics = false;
+  std::string statics;  // "own", "shared", or empty to choose for each job.
   std::string report;
   bool benches = false;
   CompareOptions comparing;

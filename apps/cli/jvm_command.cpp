@@ -61,7 +61,7 @@ std::string hadoop_class_path(const JarSettings& settings, FileSystem& files) {
        {std::function([] { return variable("HADOOP_CLASSPATH"); }), {ask_hadoop}}) {
     if (holds_hadoop(given, files)) break;
     const std::string more = ask();
-    given = more + (more.empty() || given.empty() ? "" : ":") += given;
+    given = fmt::format("{}{}{}", more, more.empty() || given.empty() ? "" : ":", given);
   }
   if (given.empty()) {
     throw UsageError(

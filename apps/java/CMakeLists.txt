@@ -28,7 +28,7 @@ sheaf_join_sources(sheaf-hadoop ${glue})
 set_target_properties(sheaf-hadoop PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${destination}
                       CXX_VISIBILITY_PRESET hidden)
 target_include_directories(sheaf-hadoop PRIVATE .. ${PROJECT_SOURCE_DIR}/engine/internal)
-target_link_libraries(sheaf-hadoop PRIVATE sheaf::cli fmt::fmt)
+target_link_libraries(sheaf-hadoop PRIVATE sheaf::cli fmt::fmt TBB::tbb)
 target_include_directories(sheaf-hadoop SYSTEM PRIVATE ${jni_headers} ${jni_headers}/linux)
 target_link_options(sheaf-hadoop PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:--as-needed)
 add_dependencies(sheaf sheaf-hadoop)

@@ -9,6 +9,18 @@ constexpr std::size_t chunk_bytes = 128 * kib;
 // The engine calls a combiner from inside Collector's functions, which have no place for it.
 thread_local jobject current_task = nullptr;
 
+/// A combiner's own emits come while its mapper's are under way, so these calls nest.
+class Emitting {
+ public:
+  explicit Emitting(jobject task) : outer_(std::exchange(current_task, task)) {}
+  Emitting(const Emitting&) = delete;
+  Emitting& operator=(const Emitting&) = delete;
+  ~Emitting() { current_task = outer_; }
+
+ private:
+  jobject outer_;
+};
+
 void append_int(Buffer& bytes, std::size_t number) {
   bytes.append_big_endian(static_cast<std::uint32_t>(number));
 }
@@ -21,8 +33,7 @@ void Channel::emit(jobject task, jbyteArray pairs, jint size) {
   incoming_.clear();
   incoming_.resize(static_cast<std::size_t>(size));
   environment()->GetByteArrayRegion(pairs, 0, size, reinterpret_cast<jbyte*>(incoming_.data()));
-  // A combiner's own emits come while its mapper's are under way, and must leave that in place.
-  if (groups_ == nullptr) current_task = task;
+  const Emitting emitting(task);
   for (std::string_view rest = incoming_.view(); !rest.empty();) {
     const std::size_t key_size = load_big_endian<std::uint32_t>(rest.data());
     const std::size_t value_size = load_big_endian<std::uint32_t>(rest.data() + 4);
@@ -32,7 +43,7 @@ void Channel::emit(jobject task, jbyteArray pairs, jint size) {
 }
 
 void Channel::combine(jobject task) {
-  current_task = task;
+  const Emitting emitting(task);
   output_.combine_now();
 }
 

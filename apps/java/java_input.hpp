@@ -17,6 +17,9 @@ class JavaInput {
 
   /// Whether the splits are stretches of local files, which other strategies can regroup.
   bool has_files() const { return has_files_; }
+  /// Both need files. They say what the job's own format might do with more of them.
+  bool may_be_cut() const { return Frame().call<bool>(input_.get(), "mayBeCut", "()Z"); }
+  bool may_be_combined() const { return Frame().call<bool>(input_.get(), "mayBeCombined", "()Z"); }
   bool uses_own_splits(const Options& options) const;
 
   /// For Options::make_input.

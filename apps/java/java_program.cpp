@@ -1,8 +1,6 @@
 #include "java/java_program.hpp"
 
-#include <sys/resource.h>
-
-#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <map>
 
@@ -59,7 +57,7 @@ struct MapSide {
   bool chooses_records;
   /// Under --split pack, each unit of a task has a mapper, and so needs a task number of its own.
   std::map<std::string, jint> unit_numbers{};
-  jint most_tasks = 1;
+  jint units = 1;  // For the progress that the driver sees.
 };
 
 class JavaMapWorker final : public MapWorker {
@@ -72,7 +70,7 @@ class JavaMapWorker final : public MapWorker {
                                                    : side_.unit_numbers.at(task.directory);
     Channel(task, nullptr, output).lend([&](jlong channel) {
       Frame java;
-      java.call(side_.run.get(), "map", "(JII[J)V", channel, number, side_.most_tasks,
+      java.call(side_.run.get(), "map", "(JII[J)V", channel, number, side_.units,
                 java.array_of(slices));
     });
   }
@@ -140,7 +138,7 @@ PreparedJob JavaProgram::prepare(Setup& setup) const {
   const Listing& listing = setup.listing();
   for (const ListedDirectory& directory : listing.directories)
     side->unit_numbers.try_emplace(directory.unit, side->unit_numbers.size());
-  side->most_tasks = std::max(static_cast<jint>(side->unit_numbers.size()), 1);
+  side->units = std::max(static_cast<jint>(side->unit_numbers.size()), 1);
   if (options.split != "pack") side->unit_numbers.clear();
 
   PreparedJob job;

@@ -1,5 +1,8 @@
 // The functions that Engine.java declares. No C++ exception may pass into the JVM.
 
+#include <pthread.h>
+#include <tbb/global_control.h>
+
 #include "java/channel.hpp"
 #include "java/submission.hpp"
 
@@ -44,15 +47,28 @@ void parse_options(JNIEnv* env, jclass /*engine*/, jobjectArray arguments, jobje
     Frame java;
     const Invocation invocation(java.texts_of(arguments));
     java.set_field(settings, "regroupsFiles", invocation.options.split != cli::own_splits);
-    java.set_field(settings, "sharesStatics", invocation.settings.shares_statics);
+    java.set_field(settings, "sharesStatics", invocation.settings.statics == "shared");
+    java.set_field(settings, "keepsStaticsApart", invocation.settings.statics == "own");
   } catch (...) {
     throw_in_java(env, message_of(std::current_exception()));
   }
 }
 
+std::size_t stack_size() {
+  pthread_attr_t attributes;
+  std::size_t size = 0;
+  if (::pthread_getattr_np(::pthread_self(), &attributes) != 0) return size;
+  ::pthread_attr_getstacksize(&attributes, &size);
+  ::pthread_attr_destroy(&attributes);
+  return size;
+}
+
 void run_job(JNIEnv* env, jclass /*engine*/, jobjectArray arguments, jobject job) {
   std::optional<Invocation> invocation;
   try {
+    // The engine's threads run Java too, so they need the stack that -Xss has given this one.
+    const tbb::global_control stack(tbb::global_control::thread_stack_size,
+                                    std::max(stack_size(), 4 * mib));
     run_submitted(job, invocation.emplace(Frame().texts_of(arguments)));
   } catch (...) {
     const std::string message = message_of(std::current_exception());

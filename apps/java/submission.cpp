@@ -16,7 +16,8 @@ namespace {
 std::string advice_for(Dependence cause) {
   switch (cause) {
     case Dependence::chance:
-      return "Take the time or the seed from the Configuration, or from the data.";
+      return "Take the time or the seed from the Configuration, or from the data. A key class "
+             "needs a hashCode of its own.";
     case Dependence::static_state:
       return "Tasks must not pass data through files or system properties.";
     case Dependence::splits:
@@ -58,12 +59,17 @@ class Submission {
       console_.note("the tasks share the driver's statics and run one at a time, because " +
                     why_shared);
       options_.threads = 1;
+      shares_statics_ = true;
     }
   }
 
   void run() {
-    if (settings_.checks) check_job();
-    if (settings_.benches) bench_job();
+    if (shares_statics_ && (settings_.checks || settings_.benches)) {
+      skip_trials("they would change the statics that it shares with its driver");
+    } else {
+      if (settings_.checks) check_job();
+      if (settings_.benches) bench_job();
+    }
 
     Profile profile;
     std::uint64_t input_bytes = 0;
@@ -93,6 +99,22 @@ class Submission {
     java.call(job_.get(), "print", "([B)V", java.array_of(text));
   }
 
+  void skip_trials(std::string_view reason) const {
+    console_.warn(fmt::format("the job {} gets no trials, because {}", excerpt(name_), reason));
+  }
+
+  /// Only the splits that the job could meet, if its files were larger or smaller.
+  CheckOptions changes_for_own_splits() const {
+    CheckOptions how = settings_.checking;
+    how.baseline = "file";
+    how.strategies.clear();
+    if (options_.split != "file" && input_.may_be_cut()) how.strategies.emplace_back("size");
+    if (options_.split == "combine" ||
+        (options_.split == cli::own_splits && input_.may_be_combined()))
+      how.strategies.emplace_back("combine");
+    return how;
+  }
+
   void check_job() {
     const bool keeps_directories =
         !input_.has_files() || options_.split == "directory" || options_.split == "pack";
@@ -103,9 +125,15 @@ class Submission {
                            settings_.checking.most_records);
     };
     console_.note(fmt::format("checking the job {}", excerpt(name_)));
-    CheckOptions how = settings_.checking;
+    CheckOptions how = keeps_directories ? settings_.checking : changes_for_own_splits();
     how.on_step = [this](const std::string& step) { console_.show_status(step); };
-    CheckReport report = check(job_for(program), options, registry_, how);
+    CheckReport report;
+    try {
+      report = check(job_for(program), options, registry_, how);
+    } catch (const NothingToCheck&) {
+      skip_trials("its input is empty");
+      return;
+    }
     console_.clear_progress();
     for (CheckReport::Finding& finding : report.findings)
       finding.advice = advice_for(finding.cause);
@@ -115,14 +143,13 @@ class Submission {
 
   void bench_job() {
     if (!input_.has_files()) {
-      console_.warn(
-          fmt::format("the job {} reads no local files, so --bench has no strategies to compare",
-                      excerpt(name_)));
+      skip_trials("its splits are not stretches of local files, which --bench would regroup");
       return;
     }
     console_.note(fmt::format("timing the job {}", excerpt(name_)));
     CompareOptions how = settings_.comparing;
     how.without_size.emplace_back(cli::own_splits);
+    how.baseline = options_.split == cli::own_splits ? cli::own_splits : "directory";
     if (!how.strategies.empty()) how.strategies.push_back(options_.split);
     const Comparison comparison = cli::compare_and_show(job_for({job_, input_, Purpose::time}),
                                                         options_, registry_, how, console_);
@@ -175,7 +202,11 @@ class Submission {
     std::string path = settings_.report;
     if (const jint number = Frame().call<jint>(job_.get(), "number", "()I"); number > 1)
       path.insert(path.rfind('.'), fmt::format("-{}", number));
-    cli::write_report(path, json, *options_.files);
+    try {
+      cli::write_report(path, json, *options_.files);
+    } catch (const SystemError& error) {
+      console_.warn(error.what());  // The job has succeeded all the same.
+    }
   }
 
   Object job_;
@@ -186,6 +217,7 @@ class Submission {
   JavaInput input_;
   std::string name_;
   std::string output_;
+  bool shares_statics_ = false;
   bool has_report_ = false;
 };
 

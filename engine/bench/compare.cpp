@@ -90,6 +90,8 @@ class Comparer {
       if (reference.empty() && !warm.failure.empty()) throw Error(warm.failure);
       if (reference.empty()) reference = warm.output;
       trial.failure = warm.failure;
+      if (reference.starts_with("0 ") && &trial != trials.data())
+        trial.verdict = Trial::Verdict::untested;
       if (warm.output != reference) trial.verdict = Trial::Verdict::differs;
     }
     // In turns, so that a slow spell of the machine falls on all alike.
@@ -145,6 +147,9 @@ class Comparer {
       if (strategy != "directory")
         add_trials(strategy, takes_size ? sizes : std::vector<std::uint64_t>{0}, trials);
     }
+    const auto baseline = std::ranges::find(trials, how_.baseline, &Trial::strategy);
+    baseline->verdict = Trial::Verdict::equal;
+    std::rotate(trials.begin(), baseline, baseline + 1);
     return trials;
   }
 
@@ -234,16 +239,15 @@ class Comparer {
   std::vector<std::string> paths_;  // Only to be dropped from the page cache.
 };
 
-std::string explain(const Trial& best, const Trial& directory) {
-  const Profile& slow = directory.profile;
-  const std::string gain =
-      fmt::format("it is {:.2f} times as fast as directory with the same result",
-                  directory.median() / best.median());
+std::string explain(const Trial& best, const Trial& baseline) {
+  const Profile& slow = baseline.profile;
+  const std::string gain = fmt::format("it is {:.2f} times as fast as {} with the same result",
+                                       baseline.median() / best.median(), baseline.name());
   if (slow.slowest_task() > 0.8 * slow.seconds.map && best.profile.tasks.size() > 1 &&
       best.profile.slowest_task() < slow.slowest_task()) {
-    return fmt::format(
-        "{}, because one directory keeps a core busy for {:.2f} s while the others idle", gain,
-        slow.slowest_task());
+    return fmt::format("{}, because one {} keeps a core busy for {:.2f} s while the others idle",
+                       gain, baseline.strategy == "directory" ? "directory" : "task",
+                       slow.slowest_task());
   }
   if (2 * best.profile.tasks.size() <= slow.tasks.size()) {
     return fmt::format("{}, because it has fewer tasks: {} in place of {}", gain,
@@ -276,17 +280,17 @@ Comparison compare_strategies(const Job& job, const Options& options, const Regi
       best = i;
   }
   if (best == 0) return comparison;
-  const Trial& directory = trials.front();
-  const double gain = directory.median() - trials[best].median();
+  const Trial& baseline = trials.front();
+  const double gain = baseline.median() - trials[best].median();
   // One repeat shows nothing of the noise, so only a large gain can be believed.
   const double least_share = how.repeats > 1 ? 0.05 : 0.25;
-  if (trials[best].seconds.back() >= directory.seconds.front() ||
-      gain < std::max(least_share * directory.median(), 0.005)) {
+  if (trials[best].seconds.back() >= baseline.seconds.front() ||
+      gain < std::max(least_share * baseline.median(), 0.005)) {
     comparison.reason =
         fmt::format("the difference from {}, the fastest, is within noise", trials[best].name());
   } else {
     comparison.recommended = best;
-    comparison.reason = explain(trials[best], directory);
+    comparison.reason = explain(trials[best], baseline);
   }
   return comparison;
 }

@@ -46,6 +46,7 @@ struct Traits {
   bool reduces = false;
   bool reduces_in_pieces = false;
   bool has_parts = false;
+  std::vector<std::string> strategies{};
 };
 
 Traits traits_of(const Job& job, const PlannedJob& planned) {
@@ -67,6 +68,7 @@ Traits traits_of(const Job& job, const PlannedJob& planned) {
 
 void add_split_changes(std::vector<Change>& changes, const Traits& traits, std::uint64_t seed) {
   const auto split = [&](const char* strategy, const char* text, std::size_t pieces) {
+    if (std::ranges::count(traits.strategies, strategy) == 0) return;
     changes.push_back({Dependence::splits, text, [=](Conditions& options, std::size_t records) {
                          options.split = strategy;
                          options.split_size = std::max<std::size_t>(records / pieces, 1);
@@ -114,7 +116,7 @@ void add_shuffle_changes(std::vector<Change>& changes, const Traits& traits, std
          [](Conditions& options, std::size_t /*records*/) { options.tuning.range_bytes = 1; }});
   }
   if (traits.has_parts) {
-    changes.push_back({Dependence::parts, "one reducer takes all (--reducers 1)",
+    changes.push_back({Dependence::parts, "one reducer takes all",
                        [](Conditions& options, std::size_t /*records*/) { options.reducers = 1; }});
   }
   changes.push_back({Dependence::spills, "the map output spills to disk",
@@ -160,11 +162,11 @@ bool is_explained(Dependence cause, const CheckReport& report) {
 
 class Checker {
  public:
-  Checker(const Job& job, Options options, const Registry& registry, const CheckOptions& how)
-      : job_(job), options_(std::move(options)), registry_(registry), how_(how) {
+  Checker(const Job& job, Options options, const Registry& registry, CheckOptions how)
+      : job_(job), options_(std::move(options)), registry_(registry), how_(std::move(how)) {
     options_.output.clear();
     options_.cache.clear();
-    options_.split = "directory";
+    options_.split = how_.baseline;
 
     options_.on_progress = nullptr;
     options_.on_plan = nullptr;
@@ -175,13 +177,15 @@ class Checker {
     std::vector<Change> changes;
     with_plan(job_.steps.front(), options_, registry_, [&](const PlannedJob& planned) {
       sample_.emplace(planned, how_.most_records, random);
-      changes = changes_for(traits_of(job_, planned), random());
+      Traits traits = traits_of(job_, planned);
+      traits.strategies = how_.strategies;
+      changes = changes_for(traits, random());
     });
     options_.threads = 1;
     options_.on_warning = nullptr;
 
     const Subset all = sample_->all();
-    if (all.empty()) throw Error("the input is empty, so there is nothing to check the job on");
+    if (all.empty()) throw NothingToCheck();
     tell("running the sample unchanged");
     const TrialResult first = attempt(all, nullptr);
     const double first_ended = clock_.now();

@@ -49,6 +49,8 @@ void SortedPairs::open(std::size_t first_range, std::size_t end_range) {
 }
 
 void SortedPairs::merge_ahead() {
+  // A thread that a reducer has started is outside the arena, where no helper would come.
+  if (std::this_thread::get_id() != worker_) return;
   while (next_range_ < end_range_) {
     std::unique_ptr<shuffle::Merger> spare = shared_.spares.take();
     if (!spare) return;

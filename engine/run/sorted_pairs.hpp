@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <thread>
 
 #include "sheaf/program.hpp"
 #include "shuffle/ranges.hpp"
@@ -78,6 +79,7 @@ class SortedPairs final : public PairSource {
   std::size_t end_range_ = 0;
   std::deque<Ahead> ahead_;
   std::uint32_t part_ = 0;
+  std::thread::id worker_ = std::this_thread::get_id();
 
   std::span<const shuffle::RecordRef> records_;
   PairBatcher batcher_;

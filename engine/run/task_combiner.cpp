@@ -45,7 +45,7 @@ class RepeatedPairs final : public PairSource {
     std::size_t count = 0;
     while (count < pairs_.size() && (left_ > 0 || take_record())) {
       const std::size_t copies = std::min(left_, pairs_.size() - count);
-      std::ranges::fill(std::span(pairs_).subspan(count, copies), pair_);
+      std::fill_n(pairs_.data() + count, copies, pair_);
       count += copies;
       left_ -= copies;
     }

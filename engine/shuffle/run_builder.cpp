@@ -156,10 +156,11 @@ void RunBuilder::add(std::string_view key, std::string_view value) {
 }
 
 void RunBuilder::seal() {
-  if (may_combine_) {
+  // A thread that a mapper has started is outside the arena, where no helper would come.
+  if (may_combine_ && std::this_thread::get_id() == worker_) {
     output_.seal_soon(staging_);
   } else {
-    output_.seal(*staging_, false);
+    output_.seal(*staging_, may_combine_);
   }
   run_bytes_ = output_.run_bytes();
   // A combiner may emit more than it is given, so its output needs numbers to spare.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "sheaf/program.hpp"
@@ -114,6 +115,7 @@ class RunBuilder final : public Collector {
   const MapOutput::Rules& rules_;
   bool may_combine_;
   bool combines_;
+  std::thread::id worker_ = std::this_thread::get_id();
   RecordFormat format_;
   std::size_t part_size_;
   std::size_t key_prefix_;

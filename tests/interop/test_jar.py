@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 from jar_support import JarCase, hadoop, zip_up
-from support import BUILD, EXAMPLES
+from support import BUILD, EXAMPLES, SHEAF
 
 ADAPTER = BUILD / "lib/sheaf/sheaf-hadoop.jar"
 
@@ -51,6 +51,21 @@ class Launching(JarCase):
         self.fails("the wrong stop.txt", *self.suite("wordcount", generic=generic), status=3)
         self.assertEqual(self.names(), ["stop.txt", "temp"])
 
+    def test_an_archive_in_the_working_directory_and_a_deep_stack(self):
+        self.write({"more.zip": (self.home / "more.zip").read_bytes()})
+        options = ["--threads=3", "--jvm=-Xss128m"]
+        self.ok(*self.suite("deep-stack", options=options, generic=["-archives", "more.zip"]))
+        self.assertEqual(self.part_texts("deep-stack"), ["500000\n"] * 5)
+
+    def test_a_mapper_writes_from_its_own_thread_on_one_core(self):
+        settings = {"count": 8000, "width": 300}
+        options = ["--threads=8", "--memory=1M"]
+        arguments = self.suite("chained-numbers", options=options, settings=settings)
+        self.ok(
+            "-c", min(os.sched_getaffinity(0)), SHEAF, *arguments, program="taskset", timeout=120
+        )
+        self.assertEqual(self.part_texts("chained-numbers")[0].count("\n"), 8000)
+
     def test_the_example_and_its_junit_test(self):
         junit = "/usr/share/java/junit4.jar"
         sources = sorted((EXAMPLES / "java").glob("*.java"))
@@ -77,8 +92,23 @@ class Statics(JarCase):
             self.assertEqual(self.part_texts("static-objects"), expected)
             (self.dir / "out").rename(self.dir / f"out{threads}")
 
+    def test_awkward_initializers(self):
+        programs = ["static-clock", "static-plugin", "static-thread-local"]
+        self.ok(*self.suite(*programs, options=["--threads=1", "--jvm=-Xmx128m"]))
+        self.assertEqual(self.part_texts("static-clock"), ["1 true\n"] * 5)
+        self.assertEqual(self.part_texts("static-plugin"), ["wanted and loaded\n"] * 5)
+
+    def test_a_job_that_shares_them_gets_no_trials(self):
+        done = self.call(*self.suite("static-inherited", options=["--check", "--bench"]))
+        self.assertRegex(done.err, "(?s)driver has set the static field .*OPTIONS.*gets no trials")
+        self.assertEqual(self.part_texts("static-inherited"), ["limit 7\n"] * 5)
+
+    def test_they_can_be_kept_from_the_driver(self):
+        self.ok(*self.suite("static-inherited", options=["--statics=own"]))
+        self.assertEqual(self.part_texts("static-inherited"), ["limit 0\n"] * 5)
+
     def test_they_can_be_shared_with_the_driver(self):
-        arguments = self.suite("static-for-driver", options=["--shared-statics"])
+        arguments = self.suite("static-for-driver", options=["--statics=shared"])
         self.assertEqual(self.ok(*arguments), "1479\n")
 
 
@@ -133,18 +163,24 @@ class Splitting(JarCase):
             "--report=r.json",
             "--split=directory",
         ]
-        out = self.ok(*self.suite("tree", "multiple-outputs", options=options))
+        absolute = {"base": self.dir / "out/multiple-outputs/side-"}
+        out = self.ok(*self.suite("tree", "multiple-outputs", options=options, settings=absolute))
         self.assertEqual(out.count("Use --split"), 2)
         for report, is_equal in ("r.json", False), ("r-2.json", True):
             trials = json.loads((self.dir / report).read_text())["strategies"]
             self.assertEqual([t["equal"] for t in trials if t["name"] == "file"], [is_equal])
         self.assertEqual(len(self.part_texts("tree")), 3)
 
+    def test_without_split_the_jobs_own_splits_give_the_right_result(self):
+        options = ["--bench", "--repeats=1", "--try=file", "--check", "--sample=100"]
+        out = self.ok(*self.suite("file-names", options=options))
+        self.assertRegex(out, r"(?s)^passed:.*\njob [^\n]*equal\ndirectory [^\n]*DIFFERS\n")
+
 
 class Checking(JarCase):
     def test_sound_jobs_pass_and_then_run(self):
         programs = ["secondary-sort", "old-multiple", "generated-input"]
-        out = self.ok(*self.suite(*programs, options=["--check", "--sample=200"]))
+        out = self.ok(*self.suite(*programs, "no-input", options=["--check", "--sample=200"]))
         self.assertEqual(out.count("passed:"), len(programs), out)
         self.assertNotIn("wrote nothing", out)
         self.assertEqual(len(self.part_texts("secondary-sort")), 2)
@@ -195,6 +231,7 @@ class Failing(JarCase):
             with self.subTest(at):
                 done = self.fails(place, *self.faulty("throw", at, **settings), status=3)
                 self.assertEqual(done.err.count("struck on purpose"), 1, done.err)
+                self.assertNotIn("sheaf.hadoop.Run", done.err)
                 self.assertRegex(done.err, r"on purpose\n\tat jobs.Faults")
                 self.assert_nothing_is_left()
 

@@ -5,8 +5,4 @@
     <name>fs.file.impl</name>
     <value>sheaf.hadoop.LocalFiles</value>
   </property>
-  <property>
-    <name>io.file.buffer.size</name>
-    <value>65536</value>
-  </property>
 </configuration>

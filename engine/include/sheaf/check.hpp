@@ -50,12 +50,20 @@ struct CheckReport {
 
 std::ostream& operator<<(std::ostream& out, const CheckReport& report);
 
+class NothingToCheck : public Error {
+ public:
+  NothingToCheck() : Error("the input is empty, so there is nothing to check the job on") {}
+};
+
 struct CheckOptions {
   std::uint64_t seed = 1;
   std::size_t most_records = 20'000;
   /// The last run waits until this long after the first, so that a clock of whole seconds has
   /// moved.
   double clock_seconds = 1.05;
+  /// The split strategy that gives the usual result, and those of the engine's to compare it with.
+  std::string baseline = "directory";
+  std::vector<std::string> strategies{"pack", "file", "size", "combine"};
   /// Hears what is being tried, in words. It may be unset.
   std::function<void(const std::string&)> on_step{};
 };

@@ -53,11 +53,11 @@ struct Profile {
 inline constexpr std::array<std::size_t, 8> estimated_cores{2, 4, 8, 16, 32, 64, 128, 256};
 
 struct Trial {
-  /// How its pairs compare with those of the directory strategy.
+  /// How its pairs compare with those of the baseline.
   enum class Verdict : std::uint8_t {
     equal,
     differs,
-    untested,  // It may cut or mix units, but on this input it did neither.
+    untested,  // It may cut or mix units, but on this input it did neither; or nothing was written.
   };
 
   std::string strategy;
@@ -74,7 +74,7 @@ struct Trial {
 };
 
 struct Comparison {
-  std::vector<Trial> trials;  // The directory strategy is first.
+  std::vector<Trial> trials;  // The baseline is first.
   std::size_t recommended = 0;
   std::string reason;
 };
@@ -85,6 +85,7 @@ struct CompareOptions {
   std::vector<std::string> strategies;  // Empty: all in the registry.
   /// Empty: the default size, a quarter of it and 4 and 16 times it.
   std::vector<std::uint64_t> split_sizes;
+  std::string baseline = "directory";  // Its result is the right one. It is among those tried.
   std::vector<std::string> without_size{"file"};  // The strategies that take none.
   std::function<void(const std::string&)> on_step;
 };

@@ -20,6 +20,7 @@ import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.chain.ChainMapper;
 import org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.MultipleInputs;
@@ -38,6 +39,7 @@ final class Formats {
 
   static void addTo(Map<String, Suite.Program> programs) {
     programs.put("generated-input", Formats::generatedInput);
+    programs.put("chained-numbers", Formats::chainedNumbers);
     programs.put("map-files", Formats::mapFiles);
     programs.put("large-values", Formats::largeValues);
     programs.put("combined-files", Formats::combinedFiles);
@@ -136,6 +138,17 @@ final class Formats {
     suite.finish(job);
   }
 
+  /** The last mapper of a chain writes from a thread of its own. */
+  @SuppressWarnings("unchecked")
+  private static void chainedNumbers(Suite suite) throws Exception {
+    Job job = numbers(suite);
+    for (int i = 0; i < 2; i++) {
+      ChainMapper.addMapper(
+          job, Mapper.class, LongWritable.class, Text.class, LongWritable.class, Text.class, null);
+    }
+    suite.finish(job);
+  }
+
   private static void mapFiles(Suite suite) throws Exception {
     Job job = Counting.wordCount(suite);
     job.setOutputFormatClass(MapFileOutputFormat.class);
@@ -193,7 +206,10 @@ final class Formats {
       if (total.get() < 20) {
         outputs.write("rare", word, total);
       } else {
-        outputs.write(word, total, "length" + word.getLength() + "/words");
+        outputs.write(
+            word,
+            total,
+            context.getConfiguration().get("base", "") + "length" + word.getLength() + "/words");
       }
     }
 

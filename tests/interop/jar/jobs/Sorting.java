@@ -297,16 +297,21 @@ final class Sorting {
     suite.finish(job);
   }
 
-  static final class Strings extends Mapper<LongWritable, Text, String, Long> {
+  enum Parity {
+    EVEN,
+    ODD
+  }
+
+  static final class Strings extends Mapper<LongWritable, Text, String, Parity> {
     @Override
     protected void map(LongWritable offset, Text line, Context context)
         throws IOException, InterruptedException {
-      context.write(line.toString(), (long) line.getLength());
+      context.write(line.toString(), Parity.values()[line.getLength() % 2]);
     }
   }
 
   private static void javaSerialization(Suite suite) throws Exception {
-    Job job = suite.job("text", String.class, Long.class);
+    Job job = suite.job("text", String.class, Parity.class);
     job.getConfiguration()
         .setStrings(
             "io.serializations",

@@ -24,6 +24,17 @@ final class State {
     programs.put("static-text", suite -> run(suite, SharedText.class, "text"));
     programs.put("static-counts", suite -> run(suite, Counts.class, "text"));
     programs.put("static-objects", suite -> run(suite, Objects.class, "text"));
+    programs.put("static-clock", suite -> run(suite, Clock.class, "text"));
+    programs.put("static-plugin", suite -> run(suite, Host.class, "text"));
+    programs.put("static-thread-local", suite -> run(suite, Hoarder.class, "text"));
+    programs.put(
+        "static-inherited",
+        suite -> {
+          Base.OPTIONS.limit = 7;
+          run(suite, Derived.class, "text");
+        });
+    programs.put("file-names", suite -> run(suite, FileNames.class, "text"));
+    programs.put("deep-stack", suite -> run(suite, Deep.class, "text"));
     programs.put("tree", suite -> run(suite, Visits.class, "tree"));
     programs.put(
         "static-from-driver",
@@ -114,6 +125,92 @@ final class State {
     @Override
     protected void map(LongWritable offset, Text line, Context context) {
       forDriver++;
+    }
+  }
+
+  /** Its statics differ each time that the class is loaded, though the driver sets none. */
+  static final class Clock extends Mapper<LongWritable, Text, Text, Text> {
+    private static long started = System.currentTimeMillis();
+    private static int tasks;
+
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      context.write(new Text(++tasks + " " + (started > 0)), null);
+    }
+  }
+
+  /** Needs the initializer of another class to run in each task, and after its own code. */
+  static final class Host extends Mapper<LongWritable, Text, Text, Text> {
+    static String plugin = "none";
+
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      plugin = "wanted";
+      Plugin.load();
+      context.write(new Text(plugin), null);
+    }
+  }
+
+  static final class Plugin {
+    static {
+      Host.plugin += " and loaded";
+    }
+
+    static void load() {}
+  }
+
+  /** Four tasks' data would not fit in a heap of 128 MB. */
+  static final class Hoarder extends Mapper<LongWritable, Text, Text, Text> {
+    private static final ThreadLocal<Hoarder> CURRENT = new ThreadLocal<>();
+    private static byte[] data;
+
+    @Override
+    protected void setup(Context context) {
+      CURRENT.set(this);
+      data = new byte[32 << 20];
+    }
+  }
+
+  static final class Options {
+    int limit;
+  }
+
+  static class Base extends Mapper<LongWritable, Text, Text, Text> {
+    static final Options OPTIONS = new Options();
+  }
+
+  static final class Derived extends Base {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      context.write(new Text("limit " + OPTIONS.limit), null);
+    }
+  }
+
+  /** Is right under Hadoop's splits, which never hold two files. */
+  static final class FileNames extends Mapper<LongWritable, Text, Text, Text> {
+    private final Text name = new Text();
+
+    @Override
+    protected void setup(Context context) {
+      name.set(((FileSplit) context.getInputSplit()).getPath().getName());
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
+      context.write(name, line);
+    }
+  }
+
+  static final class Deep extends Mapper<LongWritable, Text, Text, Text> {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      Thread.sleep(50); // Long enough for another thread to take a task.
+      context.write(new Text(Integer.toString(depth(500_000))), null);
+    }
+
+    private int depth(int left) {
+      return left == 0 ? 0 : 1 + depth(left - 1);
     }
   }
 

@@ -10,6 +10,7 @@ import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.lib.MultipleOutputFormat;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -20,6 +21,9 @@ import org.apache.hadoop.util.StringUtils;
 
 /** Stands in for the OutputFormats in a trial, and gives the engine their pairs as text. */
 final class Capture {
+  /** Where it is set, the mapreduce API writes the main output with this format. */
+  static final String MAIN_FORMAT = "sheaf.trial.outputformat";
+
   private static final String OLD_FORMAT = "mapred.output.format.class";
 
   /** By attempt, since MultipleOutputs makes its formats from the configuration alone. */
@@ -38,20 +42,28 @@ final class Capture {
       format = conf.getClass("mapreduce.output.lazyoutputformat.outputformat", format);
     }
     return FileOutputFormat.class.isAssignableFrom(format)
-        || org.apache.hadoop.mapred.FileOutputFormat.class.isAssignableFrom(format);
+        || org.apache.hadoop.mapred.FileOutputFormat.class.isAssignableFrom(format)
+            && !MultipleOutputFormat.class.isAssignableFrom(format);
   }
 
-  static void replaceFormats(JobConf conf) {
+  /** MultipleOutputs never keeps its formats, because it takes absolute paths too. */
+  static void replaceFormats(JobConf conf, boolean keepsMain) {
+    if (keepsMain) {
+      conf.set(
+          MAIN_FORMAT,
+          conf.get(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR, TextOutputFormat.class.getName()));
+    } else {
+      conf.set(OLD_FORMAT, OldFormat.class.getName());
+      conf.unset("mapred.output.committer.class");
+    }
     conf.set(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR, NewFormat.class.getName());
-    conf.set(OLD_FORMAT, OldFormat.class.getName());
-    conf.unset("mapred.output.committer.class");
     for (String key : conf.getValByRegex("\\.namedOutput\\..*\\.format$").keySet()) {
       conf.set(key, (key.startsWith("mo.") ? OldFormat.class : NewFormat.class).getName());
     }
   }
 
   static void enter(Task task) {
-    if (task.run.captures) {
+    if (task.run.purpose != Run.Purpose.OUTPUT) {
       TASKS.put(task.id.toString(), task);
     }
   }

@@ -37,11 +37,11 @@ final class ExitGuard {
       JOBS.forEach(job -> job.progress.kill());
       for (SubmittedJob job : JOBS) {
         if (!job.join(PATIENCE_MILLISECONDS)) {
-          job.abort();
+          job.cleanUp();
         }
       }
     } catch (InterruptedException e) {
-      JOBS.forEach(SubmittedJob::abort);
+      JOBS.forEach(SubmittedJob::cleanUp);
     }
     Scratch.removeUnlessLauncherWill();
   }

@@ -44,13 +44,18 @@ final class Failure extends IOException {
   static String text(String place, Throwable cause) {
     StackTraceElement[] stack = cause.getStackTrace();
     int end = stack.length;
-    while (end > 1 && stack[end - 1].getClassName().startsWith("sheaf.hadoop.")) {
+    while (end > 1
+        && stack[end - 1].getClassName().matches("sheaf\\.hadoop\\..*|java\\.lang\\.Thread")) {
       end--;
     }
     cause.setStackTrace(Arrays.copyOf(stack, end));
     StringWriter text = new StringWriter().append(place).append(":\n");
     cause.printStackTrace(new PrintWriter(text));
-    if (cause instanceof OutOfMemoryError) {
+    if (cause instanceof ClassCastException
+        && String.valueOf(cause.getMessage())
+            .matches("class (\\S+) cannot be cast to class \\1 .*")) {
+      text.append("A library has kept another task's copy of that class. Try --statics shared.");
+    } else if (cause instanceof OutOfMemoryError) {
       text.append(
           "Tasks share one heap. Give it more, as in --jvm -Xmx8g, or use fewer --threads.");
     }

@@ -21,8 +21,10 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /**
  * Gives each task its own static fields, as a JVM of its own would. A task gets a class loader that
@@ -43,6 +45,14 @@ final class JobClasses {
 
   private static final String CLASS_KEYS =
       "^(mapred|mapreduce|chain|mo)\\..*(class|mappers|formats|comparator)(\\.\\d+)?$";
+
+  /** These find a job's classes by name through their own loader, or keep them in a static. */
+  private static final Pattern WITH_THE_JOB =
+      Pattern.compile(
+          "org\\.apache\\.hadoop\\.(mapred.*\\.join\\.|io\\.serializer\\.JavaSerialization).*");
+
+  private static final Pattern AVRO =
+      Pattern.compile("org\\.apache\\.(avro|parquet\\.avro|hadoop\\.io\\.serializer\\.avro)\\..*");
   private static final ClassLoader HADOOP = Configuration.class.getClassLoader();
 
   private final URLClassLoader shared;
@@ -55,19 +65,41 @@ final class JobClasses {
   private final Deque<TaskLoader> idle = new ConcurrentLinkedDeque<>();
   private final Deque<TaskLoader> kept = new ConcurrentLinkedDeque<>();
   private volatile boolean mayReuse = true;
+  private boolean usesAvro;
   private String whyShared = "";
   private final TaskLoader own;
 
-  JobClasses(JobConf conf, List<URL> classPath, ClassLoader driver, boolean sharesStatics) {
+  JobClasses(JobConf conf, List<URL> classPath, ClassLoader driver, Settings settings) {
     shared = new URLClassLoader(classPath.toArray(new URL[0]), driver);
-    Set<String> named = new TreeSet<>();
+    Set<String> ofTasks = new TreeSet<>();
     conf.getValByRegex(CLASS_KEYS)
-        .values()
-        .forEach(list -> named.addAll(List.of(list.split("[,;]"))));
-    named.removeIf(name -> !addRoot(name));
-    withStatics.addAll(named);
-    whyShared = sharesStatics ? "--shared-statics is given" : findDriversChange(named);
+        .forEach(
+            (key, names) -> {
+              for (String name : isDefault(conf, key) ? new String[0] : names.split("[,;]")) {
+                // A format makes the splits in the driver, and may keep them in a static.
+                if (addRoot(name)) {
+                  withStatics.add(name);
+                  if (!key.contains("format")) {
+                    ofTasks.add(name);
+                  }
+                }
+              }
+            });
+    usesAvro = withStatics.stream().anyMatch(name -> codeOf(name).contains("org/apache/avro/"));
+    if (settings.sharesStatics) {
+      whyShared = "of --statics shared";
+    } else if (!settings.keepsStaticsApart) {
+      String key =
+          conf.get(MRJobConfig.MAP_OUTPUT_KEY_CLASS, conf.get(MRJobConfig.OUTPUT_KEY_CLASS));
+      Optional<String> change = new DriverChanges(this, shared).find(ofTasks, key);
+      whyShared = change.map(what -> "the driver has " + what).orElse("");
+    }
     own = keep();
+  }
+
+  private static boolean isDefault(JobConf conf, String key) {
+    String[] sources = conf.getPropertySources(key);
+    return sources != null && sources[0].endsWith("-default.xml");
   }
 
   /** For the committer, and the other calls that belong to no task. */
@@ -121,6 +153,19 @@ final class JobClasses {
     }
   }
 
+  void stopReusing() {
+    mayReuse = false;
+  }
+
+  boolean isJobs(String name) {
+    return find(name).isPresent();
+  }
+
+  /** The class file as text, in which the names that it uses can be searched for. */
+  String codeOf(String name) {
+    return find(name).map(file -> new String(file.bytes, ISO_8859_1)).orElse("");
+  }
+
   /** Empty for a class that all tasks share. */
   Optional<ClassFile> find(String name) {
     return name.startsWith("java.") || !whyShared.isEmpty()
@@ -134,7 +179,10 @@ final class JobClasses {
       return Optional.empty();
     }
     String root = rootOf(url, name);
-    boolean isJobs = roots.containsKey(root) && name.startsWith(roots.get(root));
+    boolean isJobs =
+        roots.containsKey(root) && name.startsWith(roots.get(root))
+            || WITH_THE_JOB.matcher(name).matches()
+            || usesAvro && AVRO.matcher(name).matches();
     if (!isJobs && HADOOP.getResource(resourceOf(name)) != null) {
       return Optional.empty();
     }
@@ -165,30 +213,6 @@ final class JobClasses {
       roots.put(root, name.replaceFirst("^([^.$]+(\\.[^.$]+)?).*", "$1")); // Hadoop is in this jar.
     }
     return true;
-  }
-
-  /**
-   * Hadoop's local runner lets a driver pass data to its tasks in static fields. Such a job must
-   * run as it does there.
-   */
-  private String findDriversChange(Set<String> named) {
-    StringBuilder code = new StringBuilder();
-    Set<String> owners = new TreeSet<>(named);
-    for (String name : named) {
-      find(name).ifPresent(file -> code.append(new String(file.bytes, ISO_8859_1)));
-      owners.add(name.replaceFirst("\\$.*", ""));
-    }
-    // Before Java 11, a nested class reaches a private field through a method of this name.
-    boolean mayUseAny = code.indexOf("access$") >= 0;
-    TaskLoader fresh = keep();
-    for (String owner : owners) {
-      Optional<String> field =
-          Statics.findChanged(owner, shared, fresh, name -> mayUseAny || code.indexOf(name) >= 0);
-      if (field.isPresent()) {
-        return "the driver has set the static field " + owner + "." + field.get();
-      }
-    }
-    return "";
   }
 
   private static String resourceOf(String name) {

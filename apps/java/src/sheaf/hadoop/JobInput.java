@@ -52,10 +52,6 @@ final class JobInput {
         Files.readAllBytes(LocalFiles.pathOf(JobSubmissionFiles.getJobSplitFile(submitted)).get());
   }
 
-  int splitCount() {
-    return splits.length;
-  }
-
   /** A new object, of the classes that {@code task} loads. */
   @SuppressWarnings("unchecked")
   Object split(int index, JobConf task) throws IOException {
@@ -117,7 +113,7 @@ final class JobInput {
       }
       for (int item = 0; item < ranges.get().size(); item++) {
         FileSplit range = ranges.get().get(item);
-        if (LocalFiles.pathOf(range.getPath()).isEmpty()) {
+        if (LocalFiles.pathOf(range.getPath()).filter(Files::exists).isEmpty()) {
           return false;
         }
         byPath
@@ -162,8 +158,25 @@ final class JobInput {
     return SubmittedJob.utf8(roots);
   }
 
+  /** Whether the job's format may cut one of these files, if that is large enough. */
+  boolean mayBeCut() throws IOException {
+    for (List<Stretch> file : files) {
+      Class<?> format = Splits.formatOf(split(file.get(0).split, conf), conf);
+      if (file.size() > 1 || Splits.canCut(format, file.get(0).range, conf)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the job's format may give several files to one mapper. */
+  boolean mayBeCombined() throws IOException {
+    return splits.length > 0 && Splits.isCombined(split(0, conf));
+  }
+
   synchronized boolean canCut(int file) throws IOException {
-    return isPlain(files.get(file), conf) && Splits.canCut(files.get(file).get(0).range, conf);
+    return isPlain(files.get(file), conf)
+        && Splits.canCut(Splits.formatOf(conf), files.get(file).get(0).range, conf);
   }
 
   /** Whether the splits are those of FileInputFormat itself, and cover the file once. */

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.JobContextImpl;
@@ -27,6 +28,7 @@ final class JobOutput {
   private final Optional<Path> local;
   private OutputCommitter committer;
   private boolean isNew;
+  private boolean hasStartedCommit;
   private boolean isSettled;
 
   JobOutput(JobID id, JobConf conf) {
@@ -59,11 +61,16 @@ final class JobOutput {
     if (isSettled || isKilled.getAsBoolean()) {
       throw new IOException("the job was killed");
     }
+    hasStartedCommit = true;
     committer.commitJob(context);
     isSettled = true;
-    if (syncs && local.filter(Files::exists).isPresent()) {
-      sync(path -> Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS));
-      force(local.get().toAbsolutePath().getParent());
+    try {
+      if (syncs && local.filter(Files::exists).isPresent()) {
+        sync(path -> Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS));
+        force(local.get().toAbsolutePath().getParent());
+      }
+    } catch (IOException e) {
+      System.err.println("sheaf: warning: the output is whole, but its names are not synced: " + e);
     }
   }
 
@@ -74,7 +81,9 @@ final class JobOutput {
       } catch (IOException | RuntimeException e) {
         System.err.println("sheaf: warning: the committer could not clean up: " + e);
       }
-      if (isNew) {
+      if (isNew && hasStartedCommit) {
+        FileUtil.fullyDelete(local.get().toFile());
+      } else if (isNew) {
         local.get().toFile().delete(); // Only if it is empty. It would stop the next run.
       }
     }

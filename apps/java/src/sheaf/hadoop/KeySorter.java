@@ -9,10 +9,8 @@ import org.apache.hadoop.io.WritableComparable;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.mapred.JobConf;
 
-/** Applies a job's own sort comparator to keys for the engine. It belongs to one thread. */
+/** Applies a job's own sort comparator to keys for the engine. One thread uses it at a time. */
 final class KeySorter {
-  private static final int MOST_OBJECTS = 1 << 20;
-
   private final ClassLoader loader;
   private final RawComparator<?> comparator;
 
@@ -38,15 +36,16 @@ final class KeySorter {
     Thread thread = Thread.currentThread();
     ClassLoader earlier = thread.getContextClassLoader();
     try {
-      KeySorter sorter = run.job.sorters.get(thread);
+      KeySorter sorter = run.job.sorters.pollFirst();
       if (sorter == null) {
         TaskLoader loader = run.job.classes.keep();
         thread.setContextClassLoader(loader);
         sorter = new KeySorter(run.conf, loader);
-        run.job.sorters.put(thread, sorter);
       }
       thread.setContextClassLoader(sorter.loader);
-      return rank(ends.length, sorter.orderOf(bytes, ends, run.partSize));
+      int[] ranks = rank(ends.length, sorter.orderOf(bytes, ends, run.partSize));
+      run.job.sorters.addFirst(sorter);
+      return ranks;
     } catch (Throwable e) {
       throw new Failure("the sort comparator failed", e);
     } finally {
@@ -58,31 +57,39 @@ final class KeySorter {
     int[] starts = new int[ends.length];
     int[] partitions = new int[ends.length];
     for (int i = 0; i < ends.length; i++) {
-      starts[i] = i == 0 ? 0 : ends[i - 1];
-      for (int left = partSize; left > 0; left--) {
-        partitions[i] = partitions[i] << 8 | bytes[starts[i]++] & 0xff;
-      }
+      starts[i] = (i == 0 ? 0 : ends[i - 1]) + partSize;
+      partitions[i] = PairReader.partitionAt(bytes, starts[i] - partSize, partSize);
     }
-    if (!comparesObjects || ends.length > MOST_OBJECTS) {
+    WritableComparable<?>[] keys = comparesObjects ? readKeys(bytes, starts, ends) : null;
+    if (keys == null) {
       return (a, b) ->
           partitions[a] != partitions[b]
               ? partitions[a] - partitions[b]
               : comparator.compare(
                   bytes, starts[a], ends[a] - starts[a], bytes, starts[b], ends[b] - starts[b]);
     }
-    WritableComparator objects = (WritableComparator) comparator;
-    WritableComparable<?>[] keys = new WritableComparable<?>[ends.length];
-    Source source = new Source();
-    DataInputStream in = new DataInputStream(source);
-    for (int i = 0; i < ends.length; i++) {
-      source.set(bytes, starts[i], ends[i] - starts[i]);
-      keys[i] = objects.newKey();
-      keys[i].readFields(in);
-    }
     return (a, b) ->
         partitions[a] != partitions[b]
             ? partitions[a] - partitions[b]
-            : objects.compare(keys[a], keys[b]);
+            : ((WritableComparator) comparator).compare(keys[a], keys[b]);
+  }
+
+  /** Null if they would crowd the heap. */
+  private WritableComparable<?>[] readKeys(byte[] bytes, int[] starts, int[] ends)
+      throws IOException {
+    WritableComparable<?>[] keys = new WritableComparable<?>[ends.length];
+    Source source = new Source();
+    DataInputStream in = new DataInputStream(source);
+    Runtime heap = Runtime.getRuntime();
+    for (int i = 0; i < ends.length; i++) {
+      if (i % 256 == 255 && heap.totalMemory() - heap.freeMemory() > heap.maxMemory() / 2) {
+        return null;
+      }
+      source.set(bytes, starts[i], ends[i] - starts[i]);
+      keys[i] = ((WritableComparator) comparator).newKey();
+      keys[i].readFields(in);
+    }
+    return keys;
   }
 
   private static int[] rank(int count, IntBinaryOperator order) {

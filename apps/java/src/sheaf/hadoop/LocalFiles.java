@@ -5,11 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
 
 /**
  * Hadoop's local file system, with its checksum files. Without its native library, Hadoop starts a
@@ -29,6 +31,24 @@ public final class LocalFiles extends LocalFileSystem {
   }
 
   private static final class Raw extends RawLocalFileSystem {
+    /** Reading keeps Hadoop's small buffer, since a larger one would change BYTES_READ. */
+    private static final int LEAST_WRITE_BUFFER = 128 << 10;
+
+    @Override
+    public FSDataOutputStream create(
+        Path path,
+        FsPermission permission,
+        boolean overwrites,
+        int bufferSize,
+        short replication,
+        long blockSize,
+        Progressable progress)
+        throws IOException {
+      int size =
+          path.getName().endsWith(".crc") ? bufferSize : Math.max(bufferSize, LEAST_WRITE_BUFFER);
+      return super.create(path, permission, overwrites, size, replication, blockSize, progress);
+    }
+
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {
       if (permission.getStickyBit()) {

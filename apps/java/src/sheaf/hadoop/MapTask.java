@@ -32,6 +32,13 @@ class MapTask extends Task {
     output.close();
   }
 
+  @Override
+  final void closeInput() throws IOException {
+    if (records != null) {
+      records.closeReader();
+    }
+  }
+
   Output openMapOutput() throws IOException, InterruptedException {
     return conf.getNumReduceTasks() == 0 ? openOutput() : new ShuffleOutput(this);
   }

@@ -34,7 +34,11 @@ final class NewApi implements Api {
   @Override
   public OutputCommitter committer(JobConf conf, TaskAttemptID id)
       throws IOException, InterruptedException {
-    outputFormat = create(conf, MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR, TextOutputFormat.class);
+    String key =
+        conf.get(Capture.MAIN_FORMAT) == null
+            ? MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR
+            : Capture.MAIN_FORMAT;
+    outputFormat = create(conf, key, TextOutputFormat.class);
     return outputFormat.getOutputCommitter(new TaskAttemptContextImpl(conf, id));
   }
 

@@ -75,6 +75,7 @@ final class PairReader {
     while (hasPair()) {
       advance();
     }
+    rawKeySize = 0;
     partition = keysPartition;
   }
 
@@ -93,10 +94,11 @@ final class PairReader {
   }
 
   String place() {
-    String shown = lastKey == null ? "" : Capture.show(lastKey);
-    return lastKey == null
-        ? ""
-        : " at the key '" + shown.substring(0, Math.min(200, shown.length())) + "'";
+    try {
+      return lastKey == null ? "" : String.format(" at the key '%.200s'", Capture.show(lastKey));
+    } catch (RuntimeException e) {
+      return ""; // The key's own toString may be what has failed.
+    }
   }
 
   /** Goes to the next pair, and returns whether its key has the same bytes. */
@@ -177,9 +179,14 @@ final class PairReader {
     }
     System.arraycopy(chunk, start, key, 0, size);
     keySize = size;
-    keysPartition = 0;
-    for (int i = 0; i < partSize; i++) {
-      keysPartition = keysPartition << 8 | key[i] & 0xff;
+    keysPartition = partitionAt(key, 0, partSize);
+  }
+
+  static int partitionAt(byte[] bytes, int start, int size) {
+    int partition = 0;
+    for (int i = start; i < start + size; i++) {
+      partition = partition << 8 | bytes[i] & 0xff;
     }
+    return partition;
   }
 }

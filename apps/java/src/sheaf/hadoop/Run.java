@@ -45,10 +45,9 @@ final class Run {
     conf.setNumReduceTasks(reducers);
     captures = purpose != Purpose.OUTPUT && (purpose != Purpose.TIME || !Capture.writesFiles(conf));
     if (purpose != Purpose.OUTPUT) {
+      job.removeTrialOutput();
       conf.set(FileOutputFormat.OUTDIR, trialOutput(job).toUri().toString());
-    }
-    if (captures) {
-      Capture.replaceFormats(conf);
+      Capture.replaceFormats(conf, !captures);
     }
   }
 
@@ -79,6 +78,7 @@ final class Run {
     Thread thread = Thread.currentThread();
     try {
       thread.setContextClassLoader(loader);
+      job.cache.link(); // Another program in this directory may have removed a link that it made.
       task = make.apply(loader);
       task.execute();
       if (purpose == Purpose.OUTPUT) {
@@ -89,7 +89,11 @@ final class Run {
       Failure.makeRoom();
       hasFailed = true;
       loader.discard();
-      throw new Failure(task == null ? "a task could not start" : task.place(), e);
+      throw new Failure(
+          task == null
+              ? "a task could not start"
+              : task.failedAt == null ? task.place() : task.failedAt,
+          e);
     } finally {
       thread.setContextClassLoader(job.classes.ownLoader());
       Thread.interrupted(); // The thread goes on to other tasks.

@@ -17,6 +17,7 @@ final class Settings {
   final byte[][] options;
   boolean regroupsFiles;
   boolean sharesStatics;
+  boolean keepsStaticsApart;
 
   private Settings(List<String> options) {
     this.options = options.stream().map(option -> option.getBytes(UTF_8)).toArray(byte[][]::new);

@@ -109,9 +109,12 @@ final class Splits {
     return false;
   }
 
-  /** Asks a format whose splits are the usual ones. */
-  static boolean canCut(FileSplit file, JobConf conf) throws IOException {
-    Object format = ReflectionUtils.newInstance(formatOf(conf), conf);
+  static boolean canCut(Class<?> type, FileSplit file, JobConf conf) throws IOException {
+    Object format = ReflectionUtils.newInstance(type, conf);
+    if (!(format instanceof FileInputFormat
+        || format instanceof org.apache.hadoop.mapred.FileInputFormat)) {
+      return false;
+    }
     Class<?> first = conf.getUseNewMapper() ? JobContext.class : FileSystem.class;
     Object context =
         conf.getUseNewMapper()
@@ -121,14 +124,14 @@ final class Splits {
     return (Boolean) invoke(method, format, context, file.getPath());
   }
 
-  private static Class<?> formatOf(JobConf conf) {
+  static Class<?> formatOf(JobConf conf) {
     return conf.getUseNewMapper()
         ? conf.getClass(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, TextInputFormat.class)
         : conf.getClass(
             "mapred.input.format.class", org.apache.hadoop.mapred.TextInputFormat.class);
   }
 
-  private static boolean isCombined(Object split) {
+  static boolean isCombined(Object split) {
     return split.getClass() == CombineFileSplit.class
         || split.getClass() == org.apache.hadoop.mapred.lib.CombineFileSplit.class;
   }

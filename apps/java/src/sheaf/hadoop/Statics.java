@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.Writable;
@@ -34,6 +33,8 @@ final class Statics {
       Pattern.compile(
           "org\\.apache\\.hadoop\\.io\\.(Text"
               + "|(Boolean|Bytes?|Short|V?Int|V?Long|Float|Double)Writable)");
+
+  private static final int MOST_ARRAY_ITEMS = 1 << 18;
 
   private final List<Map.Entry<Field, Optional<Object>>> variables = new ArrayList<>();
   private final List<BooleanSupplier> contents = new ArrayList<>();
@@ -69,51 +70,35 @@ final class Statics {
     return false;
   }
 
-  /**
-   * A field of a class that has been given a value or items under {@code used}, unlike under {@code
-   * fresh}.
-   */
-  static Optional<String> findChanged(
-      String name, ClassLoader used, ClassLoader fresh, Predicate<String> isOfInterest) {
-    try {
-      for (Field field : fieldsOf(used.loadClass(name))) {
-        if (isOfInterest.test(field.getName())
-            && (!isFinal(field) || isContainer(field.get(null)))) {
-          Field first = fresh.loadClass(name).getDeclaredField(field.getName());
-          first.setAccessible(true);
-          if (!Objects.equals(outline(field.get(null)), outline(first.get(null)))) {
-            return Optional.of(field.getName());
-          }
-        }
-      }
-      return Optional.empty();
-    } catch (ReflectiveOperationException | LinkageError e) {
-      return Optional.empty(); // If a task needs that class, it will fail and say why.
-    }
+  /** Whether a static field that is not final has been saved. */
+  boolean hasVariables() {
+    return !variables.isEmpty();
   }
 
-  /** As much of a value as can be compared across class loaders. */
-  private static Object outline(Object value) {
-    if (isContainer(value)) {
-      List<Object> items = itemsOf(value);
-      items.replaceAll(item -> isContainer(item) ? itemsOf(item).size() : outline(item));
-      return items;
+  /**
+   * A value in a static ThreadLocal would keep its class alive for as long as this thread lives.
+   */
+  static void clearThreadLocals(Class<?> type) throws IllegalAccessException {
+    for (Field field : fieldsOf(type)) {
+      if (ThreadLocal.class.isAssignableFrom(field.getType()) && field.get(null) != null) {
+        ((ThreadLocal<?>) field.get(null)).remove();
+      }
     }
-    if (value == null) {
-      return null;
-    }
-    String name = value.getClass().getName();
-    boolean prints =
-        value instanceof Enum
-            || name.matches("java\\.(lang\\.(?!Object|Thread)|math|time).*|.*\\.(Pattern|Path)")
-            || PLAIN_WRITABLE.matcher(name).matches();
-    return prints ? value.toString() : name.replaceFirst("\\$\\$Lambda.*", "");
   }
 
   private boolean saveContents(Object value) {
     if (PLAIN_WRITABLE.matcher(value.getClass().getName()).matches()) {
       byte[] bytes = WritableUtils.toByteArray((Writable) value);
       return contents.add(() -> readInto((Writable) value, bytes));
+    }
+    if (value.getClass().isArray() && value.getClass().getComponentType().isPrimitive()) {
+      int length = Array.getLength(value);
+      if (length > MOST_ARRAY_ITEMS) {
+        return false;
+      }
+      Object copy = Array.newInstance(value.getClass().getComponentType(), length);
+      System.arraycopy(value, 0, copy, 0, length);
+      return contents.add(() -> Objects.deepEquals(value, copy));
     }
     if (!isContainer(value)) {
       return false;
@@ -140,7 +125,7 @@ final class Statics {
     return value != null && value.getClass().isArray();
   }
 
-  private static List<Object> itemsOf(Object container) {
+  static List<Object> itemsOf(Object container) {
     List<Object> items = new ArrayList<>();
     if (container instanceof Map) {
       items.addAll(((Map<?, ?>) container).keySet());
@@ -148,9 +133,7 @@ final class Statics {
     } else if (container instanceof Collection) {
       items.addAll((Collection<?>) container);
     } else {
-      for (int i = 0; i < Array.getLength(container); i++) {
-        items.add(Array.get(container, i));
-      }
+      items.addAll(Arrays.asList((Object[]) container));
     }
     return items;
   }
@@ -175,7 +158,7 @@ final class Statics {
         || isFinal(field) && (field.getType().isPrimitive() || field.getType() == String.class);
   }
 
-  private static List<Field> fieldsOf(Class<?> type) {
+  static List<Field> fieldsOf(Class<?> type) {
     List<Field> fields = new ArrayList<>();
     for (Field field : type.getDeclaredFields()) {
       if (Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {

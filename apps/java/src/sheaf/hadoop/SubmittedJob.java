@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.hadoop.fs.FileUtil;
@@ -37,11 +37,12 @@ final class SubmittedJob {
   final JobClasses classes;
   final JobInput input;
 
-  /** One for each thread, since a comparator has state. */
-  final Map<Thread, KeySorter> sorters = new ConcurrentHashMap<>();
+  /** Those that no thread is using. A comparator has state. */
+  final Deque<KeySorter> sorters = new ConcurrentLinkedDeque<>();
+
+  final CacheFiles cache;
 
   private final Settings settings;
-  private final CacheFiles cache;
   private final JobOutput output;
   private final Thread thread;
 
@@ -60,11 +61,14 @@ final class SubmittedJob {
     // The other algorithm shows each task's files before the job has succeeded.
     conf.setInt(FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION, 1);
     Unsupported.check(conf);
+    if (Thread.currentThread().getContextClassLoader() instanceof TaskLoader) {
+      throw new IOException("sheaf does not support a job that is submitted from inside another");
+    }
     Limits.init(conf);
 
     progress = new JobProgress(id, conf);
     cache = new CacheFiles(conf, directory.resolve("cache"));
-    classes = new JobClasses(conf, cache.classPath(), driver, settings.sharesStatics);
+    classes = new JobClasses(conf, cache.classPath(), driver, settings);
     conf.setClassLoader(classes.ownLoader());
     input = new JobInput(id, submitted, conf);
     if (settings.regroupsFiles) {
@@ -87,8 +91,8 @@ final class SubmittedJob {
     return !thread.isAlive();
   }
 
-  /** Leaves nothing that looks finished. Any thread may call it, and more than once. */
-  void abort() {
+  /** Aborts the output unless it is committed. Any thread may call it, and more than once. */
+  void cleanUp() {
     output.abort(progress.isKilled());
     cache.unlink();
   }
@@ -115,7 +119,7 @@ final class SubmittedJob {
   private void end(String failure) {
     try {
       sorters.clear();
-      abort();
+      cleanUp();
       classes.close();
       FileUtil.fullyDelete(directory.getParent().toFile());
       Scratch.markEnded(id);

@@ -1,6 +1,7 @@
 package sheaf.hadoop;
 
 import java.io.IOException;
+import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.FileOutputCommitter;
 import org.apache.hadoop.mapred.FileOutputFormat;
@@ -22,6 +23,11 @@ abstract class Task {
   final TaskReporter reporter = new TaskReporter();
   OutputCommitter committer;
 
+  /** Taken before the input is closed. */
+  String failedAt;
+
+  private Output output;
+
   Task(Run run, TaskLoader loader, long channel, TaskType type, int number) {
     this.run = run;
     this.channel = new Channel(this, channel);
@@ -39,6 +45,9 @@ abstract class Task {
 
   abstract void work() throws IOException, InterruptedException;
 
+  /** After a failure. */
+  void closeInput() throws IOException {}
+
   /** Where the task is, for a message about its failure. */
   abstract String place();
 
@@ -53,7 +62,8 @@ abstract class Task {
         work();
       } catch (Throwable e) {
         Failure.makeRoom();
-        abort(context, e);
+        failedAt = place();
+        abort(context);
         throw e;
       } finally {
         Capture.leave(this);
@@ -66,7 +76,8 @@ abstract class Task {
 
   /** Where the task's result goes. */
   final Output openOutput() throws IOException, InterruptedException {
-    return run.captures ? Capture.mainOutput(this) : api.openOutput(this);
+    output = run.captures ? Capture.mainOutput(this) : api.openOutput(this);
+    return output;
   }
 
   /** It is quick enough to call for each record. */
@@ -89,11 +100,21 @@ abstract class Task {
     }
   }
 
-  private void abort(TaskAttemptContext context, Throwable cause) {
-    try {
-      committer.abortTask(context);
-    } catch (IOException | RuntimeException e) {
-      cause.addSuppressed(e);
+  private void abort(TaskAttemptContext context) {
+    for (AutoCloseable step :
+        List.<AutoCloseable>of(
+            this::closeInput, this::closeOutput, () -> committer.abortTask(context))) {
+      try {
+        step.close();
+      } catch (Exception e) {
+        continue; // The first failure is the one to tell.
+      }
+    }
+  }
+
+  private void closeOutput() throws IOException, InterruptedException {
+    if (output != null) {
+      output.close();
     }
   }
 }

@@ -78,6 +78,12 @@ final class TaskLoader extends ClassLoader {
       // Looking at a class may load others, which is not worth following once one has state.
       for (int end = defined.size(); inspected < (isFresh ? defined.size() : end); ) {
         Class<?> type = defined.get(inspected++);
+        boolean hasInitializer = classes.codeOf(type.getName()).contains("<clinit>");
+        if (hasInitializer && statics.hasVariables() && !type.isEnum() && !type.isSynthetic()) {
+          classes
+              .stopReusing(); // It may read or set them, so it must run just when a task needs it.
+          return false;
+        }
         if (Statics.hasState(type)) {
           names.add(type.getName());
           isFresh = false;
@@ -90,6 +96,15 @@ final class TaskLoader extends ClassLoader {
   }
 
   void discard() {
+    for (Class<?> type : defined) {
+      try {
+        if (classes.codeOf(type.getName()).contains("ThreadLocal")) {
+          Statics.clearThreadLocals(type);
+        }
+      } catch (IllegalAccessException | LinkageError e) {
+        continue; // A class that cannot be initialized holds nothing.
+      }
+    }
     REGISTRIES.forEach(
         (owner, name) -> {
           try {
