@@ -1,8 +1,9 @@
 # The adapter for `sheaf jar`: a jar, and the engine as a library that the jar loads.
 
 set(SHEAF_HADOOP_CLASSPATH "" CACHE STRING "The jars of Hadoop 3 that the Java part is compiled against")
-if(NOT SHEAF_HADOOP_CLASSPATH)
-  message(STATUS "The Java part is left out, since SHEAF_HADOOP_CLASSPATH is not set")
+string(REGEX REPLACE "[:*].*" "" first_entry "${SHEAF_HADOOP_CLASSPATH}")
+if(NOT EXISTS "${first_entry}")
+  message(STATUS "The Java part is left out, since SHEAF_HADOOP_CLASSPATH names no jars")
   return()
 endif()
 find_package(Java 11 REQUIRED COMPONENTS Development)

@@ -155,6 +155,12 @@ class Splitting(JarCase):
         self.assertEqual(results["combine"][0], results["job"][0])
         self.assertGreater(results["size"][1], 2 * results["job"][1])
 
+    def test_the_index_of_a_map_file_is_no_input(self):
+        programs = ["wordcount", "map-files", "map-files-again"]
+        self.ok(*self.suite(*programs, options=["--split=directory", "--report=r.html"]))
+        self.assertEqual(self.part_texts("map-files-again"), self.part_texts("wordcount"))
+        self.assertIn("map-files/part-r-00002", (self.dir / "r-3.html").read_text())
+
     def test_bench(self):
         options = [
             "--bench",

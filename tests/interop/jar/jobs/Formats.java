@@ -24,6 +24,7 @@ import org.apache.hadoop.mapreduce.lib.chain.ChainMapper;
 import org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.MultipleInputs;
+import org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.TextInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.lib.output.LazyOutputFormat;
@@ -40,6 +41,7 @@ final class Formats {
   static void addTo(Map<String, Suite.Program> programs) {
     programs.put("generated-input", Formats::generatedInput);
     programs.put("chained-numbers", Formats::chainedNumbers);
+    programs.put("map-files-again", Formats::mapFilesAgain);
     programs.put("map-files", Formats::mapFiles);
     programs.put("large-values", Formats::largeValues);
     programs.put("combined-files", Formats::combinedFiles);
@@ -154,6 +156,15 @@ final class Formats {
     job.setOutputFormatClass(MapFileOutputFormat.class);
     FileOutputFormat.setCompressOutput(job, true);
     SequenceFileOutputFormat.setOutputCompressionType(job, SequenceFile.CompressionType.BLOCK);
+    suite.finish(job);
+  }
+
+  /** Reads what "map-files" has written. */
+  private static void mapFilesAgain(Suite suite) throws Exception {
+    Job job = suite.job(null, Text.class, IntWritable.class);
+    job.setInputFormatClass(SequenceFileInputFormat.class);
+    SequenceFileInputFormat.addInputPath(job, new Path(suite.output.getParent(), "map-files"));
+    job.setNumReduceTasks(3);
     suite.finish(job);
   }
 

@@ -42,8 +42,8 @@ final class DriverChanges {
       StringBuilder code = new StringBuilder();
       for (String name : taskClasses) {
         Class<?> type = Class.forName(name, true, driver);
-        for (; type != null && classes.isJobs(type.getName()); type = type.getSuperclass()) {
-          code.append(classes.codeOf(type.getName()));
+        for (; type != null && classes.code.isJobs(type.getName()); type = type.getSuperclass()) {
+          code.append(classes.code.textOf(type.getName()));
           for (Class<?> owner = type; owner != null; owner = owner.getEnclosingClass()) {
             owners.add(owner);
           }
@@ -125,12 +125,12 @@ final class DriverChanges {
     if (value instanceof Map || value instanceof Collection || value instanceof Object[]) {
       return Statics.itemsOf(value);
     }
-    if (value instanceof Enum || !classes.isJobs(value.getClass().getName())) {
+    if (value instanceof Enum || !classes.code.isJobs(value.getClass().getName())) {
       return null;
     }
     List<Object> parts = new ArrayList<>();
     for (Class<?> type = value.getClass();
-        classes.isJobs(type.getName());
+        classes.code.isJobs(type.getName());
         type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         if (!Modifier.isStatic(field.getModifiers())) {

@@ -89,11 +89,7 @@ final class Run {
       Failure.makeRoom();
       hasFailed = true;
       loader.discard();
-      throw new Failure(
-          task == null
-              ? "a task could not start"
-              : task.failedAt == null ? task.place() : task.failedAt,
-          e);
+      throw new Failure(task == null ? "a task could not start" : task.placeOfFailure(), e);
     } finally {
       thread.setContextClassLoader(job.classes.ownLoader());
       Thread.interrupted(); // The thread goes on to other tasks.

@@ -24,7 +24,7 @@ abstract class Task {
   OutputCommitter committer;
 
   /** Taken before the input is closed. */
-  String failedAt;
+  private String failedAt;
 
   private Output output;
 
@@ -72,6 +72,10 @@ abstract class Task {
         committer.commitTask(context);
       }
     }
+  }
+
+  final String placeOfFailure() {
+    return failedAt == null ? place() : failedAt;
   }
 
   /** Where the task's result goes. */

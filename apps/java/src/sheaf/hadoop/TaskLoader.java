@@ -40,7 +40,8 @@ final class TaskLoader extends ClassLoader {
       if (type != null) {
         return type;
       }
-      Optional<JobClasses.ClassFile> file = classes.find(name);
+      Optional<JobCode.ClassFile> file =
+          classes.whyShared().isEmpty() ? classes.code.find(name) : Optional.empty();
       if (file.isEmpty()) {
         return getParent().loadClass(name);
       }
@@ -78,10 +79,10 @@ final class TaskLoader extends ClassLoader {
       // Looking at a class may load others, which is not worth following once one has state.
       for (int end = defined.size(); inspected < (isFresh ? defined.size() : end); ) {
         Class<?> type = defined.get(inspected++);
-        boolean hasInitializer = classes.codeOf(type.getName()).contains("<clinit>");
+        boolean hasInitializer = classes.code.textOf(type.getName()).contains("<clinit>");
         if (hasInitializer && statics.hasVariables() && !type.isEnum() && !type.isSynthetic()) {
-          classes
-              .stopReusing(); // It may read or set them, so it must run just when a task needs it.
+          // It may read or set them, so it must run just when a task needs it.
+          classes.stopReusing();
           return false;
         }
         if (Statics.hasState(type)) {
@@ -98,7 +99,7 @@ final class TaskLoader extends ClassLoader {
   void discard() {
     for (Class<?> type : defined) {
       try {
-        if (classes.codeOf(type.getName()).contains("ThreadLocal")) {
+        if (classes.code.textOf(type.getName()).contains("ThreadLocal")) {
           Statics.clearThreadLocals(type);
         }
       } catch (IllegalAccessException | LinkageError e) {
