@@ -48,7 +48,8 @@ set_target_properties(odd-file-system PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECT
 
 foreach(suite cache commands compile_errors compression examples expressions formats
               hadoop_streaming inputs jobs json lookups options reliability reshaping round_trips
-              schemas script_failures stages streaming table_properties tables text)
+              schemas script_failures stages streaming table_properties table_values
+              tables text)
   add_test(NAME cli/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   # The C++ suites look for leaks. Here that would take a quarter of each of thousands of runs.
