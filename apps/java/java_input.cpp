@@ -100,11 +100,10 @@ class JavaInput::Source final : public InputSource {
 JavaInput::JavaInput(jobject job, const Registry& registry) : registry_(registry) {
   Frame java;
   input_ = keep(java.field(job, "input", "Lsheaf/hadoop/JobInput;"));
-  has_files_ = java.call<bool>(input_.get(), "hasFiles", "()Z");
 }
 
 bool JavaInput::uses_own_splits(const Options& options) const {
-  return !has_files_ || options.split == cli::own_splits;
+  return options.split == cli::own_splits || !has_files();
 }
 
 std::unique_ptr<InputSource> JavaInput::source(const Options& options) {

@@ -16,7 +16,8 @@ class JavaInput {
   JavaInput(jobject job, const Registry& registry);
 
   /// Whether the splits are stretches of local files, which other strategies can regroup.
-  bool has_files() const { return has_files_; }
+  /// The first call looks at every file, which a run on the job's own splits has no need to.
+  bool has_files() const { return Frame().call<bool>(input_.get(), "hasFiles", "()Z"); }
   /// Both need files. They say what the job's own format might do with more of them.
   bool may_be_cut() const { return Frame().call<bool>(input_.get(), "mayBeCut", "()Z"); }
   bool may_be_combined() const { return Frame().call<bool>(input_.get(), "mayBeCombined", "()Z"); }
@@ -38,7 +39,6 @@ class JavaInput {
 
   const Registry& registry_;
   Object input_;
-  bool has_files_;
   std::unordered_map<std::string, jint> indexes_;
 };
 

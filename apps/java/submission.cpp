@@ -25,15 +25,13 @@ std::string advice_for(Dependence cause) {
              "directory, run it with --split directory.";
     case Dependence::value_order:
       return "Hadoop does not order a key's values. Put what must be in order into the key, and "
-             "set "
-             "a grouping comparator and a partitioner, for a secondary sort.";
+             "set a grouping comparator and a partitioner, for a secondary sort.";
     case Dependence::combining:
       return "Hadoop may run a combiner any number of times, or not at all. It must be associative "
              "and commutative: for a mean, carry a sum and a count.";
     case Dependence::parts:
       return "The partitioner must send the keys of a group to one reducer, and a reducer must "
-             "start "
-             "afresh at each group. If each part is meant to have a summary, check with one "
+             "start afresh at each group. If each part is meant to have a summary, check with one "
              "reducer.";
     default: return "";
   }

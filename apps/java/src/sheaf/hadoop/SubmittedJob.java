@@ -61,9 +61,6 @@ final class SubmittedJob {
     // The other algorithm shows each task's files before the job has succeeded.
     conf.setInt(FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION, 1);
     Unsupported.check(conf);
-    if (Thread.currentThread().getContextClassLoader() instanceof TaskLoader) {
-      throw new IOException("sheaf does not support a job that is submitted from inside another");
-    }
     Limits.init(conf);
 
     progress = new JobProgress(id, conf);

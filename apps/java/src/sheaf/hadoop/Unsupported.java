@@ -5,7 +5,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** The settings that ask for something which sheaf would not do. */
+/** Refuses a job that asks for something which sheaf would not do. */
 final class Unsupported {
   private Unsupported() {}
 
@@ -27,6 +27,9 @@ final class Unsupported {
     refuseIf(conf.get("mapreduce.pipes.executable") != null, "mapreduce.pipes.executable", "Pipes");
     refuseOwnClass(conf, MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, "another map output buffer");
     refuseOwnClass(conf, MRConfig.SHUFFLE_CONSUMER_PLUGIN, "another shuffle");
+    if (Thread.currentThread().getContextClassLoader() instanceof TaskLoader) {
+      throw new IOException("sheaf does not support a job that is submitted from inside another");
+    }
   }
 
   /** Hadoop's own classes for such a part all give the same result. */
